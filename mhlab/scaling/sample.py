@@ -21,9 +21,9 @@ from .._types import Ints
 from .._words import counted, listed
 from ..data.answers import Answers, answers
 from ..data.responses import Data
-from ..data.skip_rules import find_skip_rule
 from ..models.filling import fillings
 from . import tallies
+from .skip_rules import find_skip_rule
 
 #: Under a skip rule, fillings are pooled until they hold this many people, at which the luck of
 #: the draws moves H by about 0.002, but never more than so many fillings.

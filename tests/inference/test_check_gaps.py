@@ -11,9 +11,9 @@ from scipy.optimize import isotonic_regression
 
 import mhlab
 from mhlab.data.answers import answers
-from mhlab.data.skip_rules import find_skip_rule, gaps_follow_answers
 from mhlab.inference.check.evidence import gather
 from mhlab.models import filling
+from mhlab.scaling.skip_rules import find_skip_rule, gaps_follow_answers
 from mhlab.studies import violating_model
 from mhlab.studies.power_gaps import WithGaps
 

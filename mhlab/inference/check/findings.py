@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._messages import Message
 from ..._words import counted, listed, p_in_words, rounded
-from ...data.skip_rules import SkipRule
+from ...scaling.skip_rules import SkipRule
 from . import exact_tests
 from .blame import Clusters
 from .evidence import ALL_PAIRS, Evidence, Refuted

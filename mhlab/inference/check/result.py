@@ -11,7 +11,7 @@ from ..._messages import Message
 from ..._results import Result
 from ..._statistics import LEVEL, Z_95
 from ..._types import Floats, Ints
-from ...data.skip_rules import SkipRule
+from ...scaling.skip_rules import SkipRule
 from . import exact_tests
 from .counting import Family
 from .few_people import FewPeople

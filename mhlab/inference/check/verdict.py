@@ -19,8 +19,8 @@ from ..._statistics import LEVEL
 from ..._types import Ints
 from ...data.answers import GAP, answers
 from ...data.responses import Data, Responses
-from ...data.skip_rules import find_skip_rule, gaps_follow_answers
 from ...properties.definitions import property_name
+from ...scaling.skip_rules import find_skip_rule, gaps_follow_answers
 from . import blame, few_people, findings, gaps
 from .evidence import CLUSTERS, EVENT, Evidence, gather
 from .result import CheckResult

@@ -14,7 +14,7 @@ import numpy as np
 from .._statistics import critical
 from .._types import Bools, Floats, Ints
 from .._words import counted, listed
-from .answers import GAP, Answers
+from ..data.answers import GAP, Answers
 
 #: A rule is plain to see, so this many people, evenly spaced, are enough to read it off.
 _READ = 5_000
