@@ -177,7 +177,7 @@ def test_html_beside_json():
         ("flawed.csv --figures figures --tables out.xlsx", "--missing"),
         ("lsat.csv --tables out.csv", "end it in .xlsx"),
         ("lsat.csv --figures flawed.csv", "is no folder"),
-        ("lsat.csv --scale a=Q1", "--scale gives 'a' 1 item"),
+        ("lsat.csv --scale a=Q1", "--scale needs two items or more in 'a'"),
         ("lsat.csv --nested-in school", "'school' in --nested-in is not"),
     ],
 )

@@ -11,12 +11,10 @@ from .._patterns import MAX_ITEMS as MAX_PATTERN_ITEMS
 from .._patterns import pattern_counts
 from .._types import Ints
 from .._words import listed
+from .correlations import GAP
 from .limits import MAX_ITEMS, check_size
-from .responses import Data, Responses, as_responses, no_answers, scored
+from .responses import Data, as_responses, no_answers
 from .scoring import NO_SCORE
-
-#: Stands for a missing answer.
-GAP = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,15 +65,10 @@ def answers(data: Data | Answers, max_items: int = MAX_ITEMS) -> Answers:
     """Leave out the constant items and then the people with no answer, and say so."""
     if isinstance(data, Answers):
         return data
-    if isinstance(data, Responses):
-        items, rows, notes = list(data.items), data.scores.index, list(data.notes)
-        check_size(items=len(items), max_items=max_items)
-        scores = list(data.scores.to_numpy(np.int16, na_value=NO_SCORE).T)
-        n_dropped, n_empty = data.n_dropped, data._n_empty
-    else:
-        matrix, items, rows, notes = scored(data, max_items)
-        scores, n_dropped, n_empty = list(matrix), 0, 0
-
+    data = as_responses(data)
+    items, rows, notes = list(data.items), data.scores.index, list(data.notes)
+    check_size(items=len(items), max_items=max_items)
+    scores = data.scores.to_numpy(np.int16, na_value=NO_SCORE).T
     lows = [int(each.min(initial=NO_SCORE)) for each in scores]
     varying = [j for j, each in enumerate(scores) if ((each > lows[j]) & (each < NO_SCORE)).any()]
     if len(varying) < len(items):
@@ -87,9 +80,9 @@ def answers(data: Data | Answers, max_items: int = MAX_ITEMS) -> Answers:
     if n_blank := int((is_blank := x.max(axis=1) == GAP).sum()):
         x, rows = x.T[:, ~is_blank].copy().T, rows[~is_blank]
         notes = [note for note in notes if getattr(note, "kind", "") != "no answers"]
-        notes.append(no_answers(n_blank + n_empty))
+        notes.append(no_answers(n_blank + data.n_dropped))
     names = tuple(items[j] for j in varying)
-    return Answers(x, names, lowest, rows, n_blank + n_dropped, tuple(notes))
+    return Answers(x, names, lowest, rows, n_blank + data.n_dropped, tuple(notes))
 
 
 def complete(data: Data) -> Answers:

@@ -3,8 +3,10 @@
 import numpy as np
 
 from .._types import Floats, Ints
-from .answers import GAP
+from .cells import Column
 
+#: Stands for a missing answer among scores that are counted from 0.
+GAP = -1
 #: People are turned into floats this many at a time.
 _BLOCK = 2**14
 
@@ -27,3 +29,14 @@ def pairwise_correlations(x: Ints) -> tuple[Floats, Floats, Floats]:
     r = (n * products - sums * sums.T) / np.sqrt(np.maximum(scatter * scatter.T, 1))
     np.fill_diagonal(r, 1)
     return r, n, scatter.diagonal() / np.maximum(n.diagonal(), 1) ** 2
+
+
+def sample(columns: list[Column]) -> Floats:
+    """Give the scores of some thousands of people, taken at even steps, with NaN for a gap."""
+    step = len(columns[0].codes) // 3000 + 1
+    return np.array([column.numbers(step) for column in columns]).T.clip(-1e6, 1e6)
+
+
+def correlate(x: Floats) -> tuple[Floats, Floats]:
+    """Give the correlations in a `sample`, and the number of people behind each."""
+    return pairwise_correlations(np.nan_to_num(x - np.nanmin(x, initial=0), nan=GAP))[:2]

@@ -1,219 +1,184 @@
 """Step 4: which columns are the items.
 
-They are the columns of scores that share a range and, if names are numbered, are in a series. What
-stands outside is left out and named. Correlations never leave a column out: they only settle
-whether one that stands out a little is taken, or raises a question.
+They are the columns that share a series in their names, if there is one, and a range. What stands
+outside is left out and named, and what may belong raises a question. A small sample leaves scores
+unused and correlations unclear; neither is held against a column on the items' range.
 """
 
-import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import takewhile
 
 from .._messages import Message, Option, refusal
 from .._words import counted, listed
+from . import ties
 from .cells import Column
-from .limits import MAX_CATEGORIES
-from .names import BACKGROUND, GENDER, PERSON, spoken, stem
-from .options import Names, in_brief
-from .ranges import Range, range_of, usual_range
-from .together import likeness, ties, total_of
+from .limits import MAX_CATEGORIES, check_size
+from .names import BACKGROUND, COUNT, PERSON, PERSONAL, is_named
+from .ranges import is_off_range, looks_foreign, pooled, usual_ends, without_codes
+from .table import Table
+from .typed import in_brief
 
-#: Two series whose traits correlate this much are one test, whatever their ranges.
-_ONE_TRAIT = 0.8
-#: With fewer people, a column's range says nothing.
-_HANDFUL = 10
-#: REDCap writes the boxes of one question as race___1, race___2, and so on.
-_BOX = "___"
-#: Stands in place of a reason, for a column that may be an item or not.
-_DOUBT = "?"
-#: The same, for a column that is taken for its range alone, as nothing speaks against it.
-_UNPROVEN = "~"
+#: These stand in place of the reason to leave a column out, if it may yet be an item.
+_DOUBT, _OTHER_RANGE = "?", "~"
+
+
+def choose(columns: list[Column], table: Table, is_keyed: bool = False) -> list[Column]:
+    """Leave out the columns that are not items, and say why."""
+    out = {column: no_item(column) for column in columns}
+    # The options of multiple-choice items are no scores, and need not share a range.
+    by_range = [] if is_keyed and series(columns) else [_by_range]
+    for judge in [_by_text, _by_name, *by_range]:
+        out |= judge([column for column in columns if not out[column]])
+    sure, others = ([c for c in columns if out[c] == why] for why in ("", _OTHER_RANGE))
+    check_size(items=len(sure))
+    out |= _by_ties(sure, others)
+    items = [column for column in columns if not out[column]]
+    if doubtful := [column for column in columns if out[column] == _DOUBT]:
+        raise _question(items, doubtful, list(table.names))
+    for name in (c.name for c in columns if out[c] and not c.words and is_named(c.name, COUNT)):
+        told = f"{name!r} seems to count the people with each pattern; repeat each row that often"
+        raise refusal("pattern counts", f"{told}, or pass ", Option("exclude", name), ".")
+    out |= {c: "an identifier" for c in columns if out[c] and is_named(c.name, PERSON)}
+    reasons = [f"{column.name} ({why})" for column, why in out.items() if why]
+    if len(items) < 2 and reasons:
+        told = (
+            f"Found {counted(len(items), 'item')} after leaving out {listed(reasons, 4)}; an "
+            f"analysis needs two columns of whole-number scores in at most {MAX_CATEGORIES} "
+            "categories. Name them with "
+        )
+        raise refusal("too few items", told, Option("items"), ".")
+    if reasons:
+        told = f"Left out as not items: {listed(reasons, 30)}. To choose the items yourself, pass "
+        table.notes.append(Message("left out", told, Option("items"), "."))
+    return items
 
 
 def no_item(column: Column) -> str:
     """Say why a column cannot be an item, whatever the others are."""
-    answers, tally = column.answers(), column.tally
-    if not column.cells or len(answers) > MAX_CATEGORIES + 3:  # An item may have missing codes.
+    if not column.typed or len(column.tally) > MAX_CATEGORIES + 3:  # Three may be missing codes.
         return f"more than {MAX_CATEGORIES} different values"
-    if not answers:
-        return "empty"
-    if len(answers) == answers.total() > 10:
-        return "different in every row"
-    fractions = sum(count for value, count in tally.items() if not value.is_integer())
-    return "not whole numbers" if fractions > 0.6 * answers.total() else ""
+    if column.share(score for score in column.scores if score % 1 != 0) > 0.6:
+        return "not whole numbers"
+    return "" if column.tally else "empty"
 
 
-def series(columns: Iterable[Column], names: Names) -> dict[str, list[Column]]:
-    """Group the columns that are numbered alike, or are rows of one grid, three or more at once."""
-    found: dict[str, list[Column]] = {}
-    for column in columns:
-        if (shared := stem(names[column.name])) is not None:
-            found.setdefault(shared, []).append(column)
-    found = {s: members for s, members in found.items() if sum(c.varies for c in members) > 2}
+def series(columns: Iterable[Column], least: int = 3) -> dict[Column, str]:
+    """Give the series of each column that is numbered like others, or is a row of their grid."""
+    stems = {column: column.stem for column in columns if column.stem is not None}
+    found = {stem for stem, size in Counter(stems.values()).items() if size >= least}
     # Beside a grid Q2_1, Q2_2, ..., the columns Q1 and Q3 are questions of their own.
-    found = {s: members for s, members in found.items() if not _is_above(s, found)}
-    return {s: members for s, members in found.items() if not s.endswith(_BOX)} or found
+    found -= {stem[:k] for stem in found for k, char in enumerate(stem) if char.isdigit()}
+    # REDCap writes the boxes of one question as race___1, race___2, and so on.
+    found = {stem for stem in found if not stem.endswith("___")} or found
+    return {column: stem for column, stem in stems.items() if stem in found}
 
 
-def choose(columns: list[Column], names: Names, notes: list[str]) -> list[Column]:
-    """Leave out the columns that are not items, and say why."""
-    out = {column: no_item(column) for column in columns}
-    text = [c for c in columns if not out[c] and sum(c.words.values()) > sum(c.tally.values())]
-    out |= dict.fromkeys(text, "text")
-    out |= _judge([column for column in columns if not out[column]], names)
-    if unproven := [column for column in columns if out[column] == _UNPROVEN]:
-        told = "Taken as items for their range alone, with no clear tie to the rest: "
-        told += f"{listed(column.name for column in unproven)}. To leave one out, pass "
-        notes.append(Message("unproven items", told, Option("exclude"), "."))
-        out |= dict.fromkeys(unproven, "")
-    items = [column for column in columns if not out[column]]
-    if unordered := _unordered(text, items):
-        return unordered  # Scoring asks for their order.
-    if doubtful := [column for column in columns if out[column] == _DOUBT]:
-        raise _question(items, doubtful, names)
-
-    out |= {c: "an identifier" for c in columns if out[c] and _is_named(c, PERSON)}
-    reasons = [f"{column.name} ({why})" for column, why in out.items() if why]
-    if len(items) < 2 and reasons:
-        raise refusal(
-            "too few items",
-            f"Found {counted(len(items), 'item')} after leaving out {listed(reasons, 4)}; an "
-            f"analysis needs two columns of whole-number scores in at most {MAX_CATEGORIES} "
-            "categories, which ",
-            Option("items"),
-            " can name.",
-        )
-    if reasons:
-        told = f"Left out as not items: {listed(reasons, 30)}. To choose the items yourself, pass "
-        notes.append(Message("left out", told, Option("items"), "."))
-    return items
+def _by_text(columns: list[Column]) -> dict[Column, str]:
+    """Leave out free text. Words are answers if columns share them, or they recur in a series."""
+    text = [column for column in columns if column.kind == "words"]
+    users = Counter(word for column in text for word in column.words)
+    quiz = [column for column in series(text) if 2 * len(column.tally) <= column.tally.total()]
+    own = (c for c in text if c.share(word for word in c.words if users[word] > 1) <= 0.5)
+    # Among items with the user's labels, one with as many words of its own may be an item too.
+    n_labels = max((len(c.tally) for c in columns if c.kind == "labels"), default=0)
+    return {c: _DOUBT if len(c.tally) == n_labels > 2 else "text" for c in own if c not in quiz}
 
 
-def _judge(columns: list[Column], names: Names) -> dict[Column, str]:
-    """Give the reason to leave out each column of scores, or none."""
-    grouped = series(columns, names)
-    numbered = [column for members in grouped.values() for column in members]
+def _by_name(columns: list[Column]) -> dict[Column, str]:
+    """Leave out the columns outside the series or, with no series, ids and the like."""
+    numbered = series(columns)
     loose = [column for column in columns if column not in numbered]
-    out = {c: _values(c) for c in loose if not c.varies or _is_named(c, PERSON, GENDER)}
-    background = [c for c in loose if c not in out and (_is_named(c, BACKGROUND) or _BOX in c.name)]
-    loose = [column for column in loose if column not in out and column not in background]
-    if not (numbered or loose):  # Scoring says what is wrong with columns that do not vary.
-        return {column: why for column, why in out.items() if column.varies}
-    stems = Counter(stem(names[column.name]) for column in loose)
-    usual = usual_range(max(grouped.values(), key=len, default=loose))
-
-    def is_named_like_an_item(column: Column) -> bool:
-        if not grouped:
-            return column.kind == usual.kind
-        # B1 and B2 beside A1 to A9 are too few for a series, but may be items.
-        shared = stem(names[column.name])
-        is_pair = shared and stems[shared] > 1 and not _is_above(shared, grouped)
-        return bool(is_pair) and usual.fits(column)
-
-    outside = [column for column in loose if not is_named_like_an_item(column)]
-    for column in outside + background:
-        out[column] = "outside the items' series" if usual.fits(column) else _values(column)
-    out |= {c: _DOUBT for c in background if usual.fits(c) and not grouped}
-    for members in grouped.values():
-        if usual.steps_to(usual_range(members)) > 1:
-            rest = [c for c in numbered if c.varies and c not in members and usual.fits(c)]
-            is_one_test = len(rest) > 1 and likeness([members, rest])[0, 1] >= _ONE_TRAIT
-            out |= dict.fromkeys(members, "" if is_one_test else _DOUBT)
-    inside = [column for column in columns if column.varies and column not in out]
-    rivals = dict.fromkeys(_rivals(outside, len(inside), names), _DOUBT)
-    return out | rivals | _by_range(inside, usual, numbered)
+    out = {c: _values(c) for c in loose if is_named(c.name, PERSON, PERSONAL)}
+    if not numbered or not loose:
+        return out
+    # B1 and B2 beside A1 to A9 are too few for a series, but count if they have its range.
+    pairs = series(columns, 2)
+    misfits = _by_range(list(numbered | pairs))
+    outside = [column for column in loose if column not in out and misfits.get(column, True)]
+    out |= dict.fromkeys(outside, "outside the items' series")
+    # The scale that is meant may be among these: as many on one range, or three unnumbered ratings.
+    varying = [column for column in outside if len(column.tally) > 1 and "___" not in column.name]
+    rivals = [column for column, why in _by_range(varying).items() if not why]
+    n_ratings = sum(column.stem is None and len(column.scores) > 2 for column in rivals)
+    are_rivals = len(rivals) >= len(numbered) or n_ratings > 2
+    return out | dict.fromkeys(rivals if are_rivals else (), _DOUBT)
 
 
-def _rivals(outside: list[Column], n_items: int, names: Names) -> list[Column]:
-    """Give the columns outside that may be the scale meant: many, or three with several scores."""
-    if not outside:
-        return []
-    other = usual_range(outside)
-    rivals = list(filter(other.fits, outside))
-    n_unnumbered = sum(stem(names[column.name]) is None for column in rivals)
-    return rivals if len(rivals) >= n_items or (n_unnumbered > 2 and other.span > 1) else []
+def _by_range(columns: list[Column]) -> dict[Column, str]:
+    """Judge each column against the commonest kind of answers, and their usual range."""
+    kinds = Counter(column.kind for column in columns if len(column.tally) > 1)
+    kind = max(kinds, key=lambda kind: (kinds[kind], kind == "numbers"), default=None)
+    alike, numbered = [column for column in columns if column.kind == kind], series(columns)
+    out = {c: _DOUBT if c in numbered and len(c.tally) > 1 else _values(c) for c in columns}
+    if kind in ("words", None):  # Scoring says what is wrong with these.
+        return out | dict.fromkeys(alike or columns, "")
+    low, high = usual_ends([column for column in alike if len(column.tally) > 1])
+    on_range = [column for column in alike if not is_off_range(column, low, high)]
+    # Background questions come before the items or after them, so there less evidence will do.
+    tally = pooled(on_range)
+    at_edge = _outermost(on_range, lambda column: looks_foreign(column, low, high, tally))
+    for column in alike:
+        first, last = min(scores := without_codes(column)), max(scores)
+        is_off = column in at_edge or column not in on_range
+        is_background = column not in numbered and is_named(column.name, BACKGROUND)
+        is_far = last - first > max(10, 2 * (high - low)) or first > high + 1 or last < low - 1
+        if last > high and (parts := ties.parts_of(column, on_range)):
+            out[column] = f"the total of {listed(parts, 4)}"
+        elif (is_off and is_far) or sum([is_off, is_background, first == last]) > 1:
+            out[column] = _values(column)
+        else:
+            out[column] = _OTHER_RANGE if is_off else _DOUBT if is_background else ""
+    # With few people an item may not vary, but then it is numbered or stands between others.
+    kept = [column for column in alike if out[column] in ("", _OTHER_RANGE)]
+    constant = _outermost(kept, lambda column: len(column.tally) < 2 and column not in numbered)
+    return out | dict.fromkeys(constant, "constant")
 
 
-def _by_range(columns: list[Column], usual: Range, numbered: list[Column]) -> dict[Column, str]:
-    """Judge the columns that would be items by their names."""
-    if not (unsure := [c for c in columns if c not in numbered or range_of(c) != usual]):
-        return {}
-    core = list(filter(usual.fits, columns)) or columns
-    tie = ties(core, [column for column in columns if column not in core])
-    parts = [column for column in columns if column in core or column.span <= usual.span]
-
-    def reason(column: Column) -> str:
-        if total := total_of(column, parts) if column.range[1] > usual.high else "":
-            return total
-        if usual.is_far(range_of(column)):
-            return _DOUBT if column in numbered else _values(column)
-        if len(column.codes) < _HANDFUL:
-            return ""
-        if column in core:
-            if column not in tie:
-                return "" if column in numbered else _UNPROVEN
-            return _DOUBT if tie[column] in ("unrelated", "follows") else ""
-        return "" if tie.get(column) == "goes with" and total is not None else _DOUBT
-
-    return {column: reason(column) for column in unsure}
+def _by_ties(items: list[Column], others: list[Column]) -> dict[Column, str]:
+    """Take the `others`, on another range, if they clearly belong; and doubt a stranger."""
+    stems = {column.stem for column in items}
+    may_belong = all(c.stem in stems and not ties.is_pass_mark(c, items) for c in others)
+    belong = len(items) > 1 and others and may_belong and ties.go_with(others, items)
+    out = dict.fromkeys(others, "" if belong else _DOUBT)
+    if len(items) < 4 or series(items):
+        return out
+    unrelated = ties.unrelated(items)
+    strangers = _outermost(items, lambda c: c in unrelated or ties.is_pass_mark(c, items))
+    return out | dict.fromkeys(strangers, _DOUBT)
 
 
-def _is_above(shared: str, stems: Iterable[str]) -> bool:
-    return any(s.startswith(shared) and s[len(shared) :][:1].isdigit() for s in stems)
-
-
-def _is_named(column: Column, *kinds: re.Pattern[str]) -> bool:
-    return any(kind.fullmatch(spoken(column.name)) for kind in kinds)
+def _outermost(columns: list[Column], test: Callable[[Column], object]) -> list[Column]:
+    return [*takewhile(test, columns), *takewhile(test, columns[::-1])]
 
 
 def _values(column: Column) -> str:
-    if not column.varies:
+    if len(column.tally) < 2:
         return "constant"
     if column.kind != "numbers":
         return "other answers than the items'"
-    return "values from {:g} to {:g}".format(*column.range)
+    return f"values from {column.scores[0]:g} to {column.scores[-1]:g}"
 
 
-def _unordered(text: list[Column], items: list[Column]) -> list[Column]:
-    """Give the columns of text that are items too, in words whose order is not known."""
-    recurring = [c for c in text if 1 < len(c.words) <= sum(c.words.values()) / 2]
-    users = Counter(word for column in recurring for word in column.words)
-    shared = [c for c in recurring if 2 * sum(users[w] > 1 for w in c.words) > len(c.words)]
-    if len(shared) > 2 * (len(items) > 1) and 2 * len(shared) >= len(items):
-        return shared
-    # Among items with the user's labels, one with as many words of its own may be an item too.
-    n_labels = len({cell for c in items if c.kind == "labels" for cell in c.scores})
-    own = [column for column in recurring if len(column.words) == n_labels > 2]
-    return own + items if own else []
-
-
-def _question(items: list[Column], doubtful: list[Column], names: Names) -> ValueError:
+def _question(items: list[Column], doubtful: list[Column], names: list[str]) -> ValueError:
     """Offer each way to settle which columns are items."""
-
-    def brief(columns: list[Column]) -> str | list[str]:
-        return in_brief([name for name in names if name in {c.name for c in columns}], names)
-
-    rivals = [m for m in series(doubtful, names).values() if len(m) > 2]
-    parts: list[str | Option] = [
-        f"{listed((column.name for column in doubtful), 4)} may or may not belong with the items "
-        f"{listed((column.name for column in items), 4)}. Pass ",
-        Option("items", brief(items)),
-        " or ",
-        Option("exclude", brief(doubtful)),
-        " to leave that out",
-    ]
-    for members in rivals[:3]:
-        parts += [", ", Option("items", brief(members)), " to use that alone"]
-    parts += [", ", Option("items", brief(items + doubtful)), " for all as one scale"]
-    if rivals and len(found := series(items + doubtful, names)) > 1:
+    sure, unsure = ([column.name for column in each] for each in (items, doubtful))
+    told = f"{listed(unsure, 4)} may or may not belong with the items {listed(sure, 4)}. Pass "
+    parts: list[str | Option] = [told, Option("items", in_brief(sure, names)), " or "]
+    parts += [Option("exclude", in_brief(unsure, names)), " to leave that out, "]
+    if len(unsure) > 2:
+        parts += [Option("items", in_brief(unsure, names)), " to use that alone, "]
+    parts += [Option("items", in_brief(sure + unsure, names)), " for all as one scale"]
+    if series(doubtful) and len({*(found := series(items + doubtful)).values()}) > 1:
         parts += [", or ", as_scales(found, names), " for each on its own"]
     return refusal("which items", *parts, ".")
 
 
-def as_scales(found: dict[str, list[Column]], names: Names) -> Option:
+def as_scales(found: dict[Column, str], names: list[str]) -> Option:
     """Write series as the option that declares them."""
-    titles = ["".join(ch for ch in s if ch not in ",;=").strip(" _.-")[:30].strip() for s in found]
+    stems = list(dict.fromkeys(found.values()))
+    titles = ["".join(ch for ch in s if ch not in ",;=").strip(" _.-")[:30].strip() for s in stems]
     if len(set(titles) - {""}) < len(titles):
         titles = [f"scale{k + 1}" for k in range(len(titles))]
-    members = (in_brief([column.name for column in each], names) for each in found.values())
+    members = (in_brief([c.name for c in found if found[c] == stem], names) for stem in stems)
     return Option("scales", dict(zip(titles, members, strict=True)))

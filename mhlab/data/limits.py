@@ -11,6 +11,8 @@ MAX_CATEGORIES = 20
 #: Of a file, items or not.
 MAX_COLUMNS = 5_000
 MAX_BYTES = 10**9
+#: The rows in which a header is sought.
+TOP = 100
 
 
 def check_size(
@@ -25,3 +27,8 @@ def check_size(
         if count > limit:
             past = f"{count:,} {what} are more than the limit of {limit:,}; "
             raise refusal("limit", past, *remedy)
+
+
+def check_file(rows: int, columns: int) -> None:
+    """Refuse a file before it is parsed. In up to 20 columns, its rows may be answers."""
+    check_size(people=rows if columns > 20 and rows > MAX_PEOPLE + TOP else 0, columns=columns)

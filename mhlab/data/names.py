@@ -1,4 +1,4 @@
-"""What the names of columns say: the series that they are in, and the few that mark no item."""
+"""What the name of a column says: the series that it is in, or that it is seldom an item."""
 
 import re
 from collections import Counter
@@ -6,38 +6,42 @@ from collections import Counter
 from .._messages import Message
 from .._words import listed
 
-#: Names are matched as `spoken` writes them.
-PERSON = re.compile(
-    r"(.+ )?(id|uuid)|[psu]id|row ?names?|index|unnamed 0|column 1|pp ?nr|vp ?nr?"
-    r"|(person|subject|subj|respondent|resp|response|participant|student|pupil|patient|case|user"
-    r"|row) ?(id|nr|no|number|code)|person|subject|subj|respondent|participant|student|pupil"
-    r"|patient|case|user|row|user ?name|e ?mail( address)?"
+UNNAMED = re.compile(r"column \d+|Unnamed: \d+")
+#: The next four are for `is_named`.
+PERSON = (
+    r"(.+ )?(id|uuid)|[psu]id|resp(onse)?id|row ?names?|index|unnamed 0|column 1|(pp|vp)? ?nr|vpn?"
+    r"|(person|subj(ect)?|respondent|participant|student|pupil|patient|case|user|row)"
+    r"( ?(id|nr|no|number|code|name))?|e ?mail( address)?"
 )
-GENDER = re.compile(r"(what is your |\w+ )?(gender|sex)|(fe)?male|geslacht|geschlecht|sexe|sexo")
-#: Seldom items, though each could be. Such a column raises a question if it has the items' range.
-BACKGROUND = re.compile(
+COUNT = r"n|freq(uency)?|counts?|observed"
+#: Never an item, outside a series.
+PERSONAL = (
+    r"(what is your |\w+ )?(gender|sex)|(fe)?male|geslacht|geschlecht|sexe|sexo"
+    r"|age( ?(group|years))?|leeftijd|alter|âge|edad"
+)
+#: Seldom an item. Such a column raises a question if nothing else sets it apart.
+BACKGROUND = (
     r"(what is your |\w+ )?(age|total|sum|mean|average|educ\w*|income|group|arm|condition|class"
-    r"|grade|school|site|wave|year)|(age|total|sum|educ\w*|year)( of)? \w+|score|pass(ed)?"
-    r"|leeftijd|alter|âge|edad"
+    r"|grade|school|site|wave|cohort|country|year|consent)|(age|total|sum|educ\w*|year)( of)? \w+"
+    r"|score|pass(ed)?|freq|count"
 )
 #: A question with one of its statements, as survey tools name the columns of a grid.
 _GRID = re.compile(r"(?s)(.+?) ?\[(.+)\]|(.{20,}?) - (.+)")
-#: All before the item's number, which is the last number in the first word that has one.
-_STEM = re.compile(r"(\D*(?:\S*[^\d\s])?)\d")
 
 
-def spoken(name: str) -> str:
-    """Write ``"ResponseId"`` and ``"response_id"`` as ``"response id"``."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+def is_named(name: str, *patterns: str) -> bool:
+    """Match a name, with ``ResponseId`` and ``response_id`` both written ``response id``."""
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return any(re.fullmatch(pattern, " ".join(words)) for pattern in patterns)
 
 
 def stem(name: str) -> str | None:
     """Give what a name shares with its series: ``Q2_`` for ``Q2_1``, and None for ``age``."""
-    if re.fullmatch(r"column \d+|Unnamed: \d+", name):
-        return None
     if grid := _GRID.fullmatch(name):
         return grid[1] or grid[3]
-    return numbered[1] if (numbered := _STEM.match(name)) else None
+    # The item's number is the last one in the first word that has any.
+    numbered = re.match(r"(\D*(?:\S*[^\d\s])?)\d", name)
+    return numbered[1] if numbered and not UNNAMED.fullmatch(name) else None
 
 
 def shortened(names: list[str], notes: list[str]) -> list[str]:
@@ -50,6 +54,5 @@ def shortened(names: list[str], notes: list[str]) -> list[str]:
     if not short or len(set(renamed)) < len(set(names)):
         return names
     shared = listed(f'"{question}"' for question in repeated)
-    told = f"Names were shortened by dropping what they share: {shared}."
-    notes.append(Message("short names", told))
+    notes.append(Message("short names", f"Names were shortened by dropping {shared}."))
     return renamed

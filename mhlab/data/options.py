@@ -1,180 +1,115 @@
-"""The options of `read_responses`, as Python values or as text typed in a command or a form."""
+"""What the user has said about a table."""
 
 import re
-from collections.abc import Iterable, Mapping, Set
-from difflib import get_close_matches
-from fnmatch import fnmatchcase
-from typing import Any, TypeAlias
-
-import numpy as np
+from collections.abc import Mapping, Set
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from .. import _validate
 from .._messages import Option, refusal
-from .._words import counted, listed
-from .cells import Cell, parse
+from .._words import listed
+from .cells import Cell, parse, plain
+from .typed import Names, by_name, native, select, several, unquoted
 
-#: One value, several in a list, or several in a string with commas between them.
-Several: TypeAlias = str | float | Iterable[Any] | None
-#: Each column's name, and the longer one that it had in the file.
-Names: TypeAlias = Mapping[str, str]
-
-_QUOTED = r""""[^"]*"|'[^']*'|“[^”]*”"""
+_YES_OR_NO = {"none": None, "": None, "true": True, "yes": True, "false": False, "no": False}
 
 
-def unquoted(value: Any) -> Any:
-    """Take off the quotes that were pasted with a value, as in ``"6"``."""
-    if isinstance(value, str) and re.fullmatch(_QUOTED, value.strip()):
-        return value.strip()[1:-1]
-    return value
+@dataclass
+class Options:
+    """The arguments of `read_responses`, made plain as the table's names become known."""
 
+    items: Any = None
+    missing: Any = None
+    reverse: Any = None
+    exclude: Any = None
+    labels: Any = None
+    key: Any = None
+    scales: Any = None
+    group: Any = None
+    id: Any = None
+    long: Any = None
+    header: Any = None
+    sheet: Any = None
+    encoding: Any = None
 
-def several(value: Several) -> list[Any]:
-    """List what an option holds. Text may be ``6,7``, ``"6,7"``, ``"a, b",c`` or ``[6, 7]``."""
-    if not isinstance(value, str):
-        values = value if isinstance(value, Iterable) else [] if value is None else [value]
-        return [unquoted(each) for each in values]
-    text = unquoted(value).strip()
-    text = text[1:-1] if text.startswith("[") and text.endswith("]") else text
-    parts = re.findall(rf"\s*((?:{_QUOTED})(?=\s*(?:,|$))|[^,]+)", text)
-    return [unquoted(part.strip()) for part in parts if part.strip()]
+    def __post_init__(self) -> None:
+        self.sheet, self.encoding = unquoted(self.sheet), unquoted(self.encoding)
+        if (word := str(self.header).lower()) not in _YES_OR_NO and self.header not in (0, 1):
+            raise bad_option("header", f"is {self.header!r}; pass True or False.")
+        self.header = _YES_OR_NO.get(word, self.header == 1)
 
+        #: The cells that mean no answer. With ``missing=""``, the user says that no number does.
+        self.codes: set[Cell] = {parse(code) for code in several(self.missing)}
+        self.may_have_codes = self.missing is None or bool(self.codes)
+        self.missing = None if self.missing is None else sorted(map(plain, self.codes), key=str)
+        for code in self.codes:
+            if isinstance(code, str) and re.fullmatch(r"missing ?=.*|[-\d\W]*\d[-\d\W]*", code):
+                raise bad_option("missing", f"has {code!r}; pass codes with commas between them.")
 
-def select(wanted: Several, names: Names, option: str) -> list[str]:
-    """Resolve names, ranges such as ``N1:N5`` and wildcards such as ``N*``."""
-    known = {full: name for name, full in names.items()} | {name: name for name in names}
-    order, chosen = list(names), []
-    for entry in map(str, [wanted] if isinstance(wanted, str) else several(wanted)):
-        for part in [unquoted(entry)] if unquoted(entry) in known else several(entry):
-            first, _, last = (unquoted(end.strip()) for end in part.partition(":"))
-            if part in known:
-                chosen.append(known[part])
-            elif first in order and last in order[order.index(first) :]:
-                chosen += order[order.index(first) : order.index(last) + 1]
-            elif matches := [known[name] for name in known if fnmatchcase(name, part)]:
-                chosen += matches
-            else:
-                close = listed(map(repr, get_close_matches(part, order, 3) or order))
-                raise refusal(
-                    "bad option",
-                    f"{part!r} in ",
-                    Option(option),
-                    f" is not among the names; choose from, for example, {close}.",
-                )
-    return list(dict.fromkeys(chosen))
-
-
-def one_column(wanted: Several, names: Names, option: str) -> str | None:
-    """Resolve an option that names a single column."""
-    if len(chosen := select(wanted, names, option)) > 1:
-        raise refusal("bad option", Option(option), f" names {listed(chosen)}; pass one column.")
-    return chosen[0] if chosen else None
-
-
-def in_brief(chosen: list[str], names: Iterable[str]) -> str | list[str]:
-    """Write columns as a user would, with a range for those that stand side by side."""
-    place = {name: k for k, name in enumerate(names)}
-    if any(re.search("[,:;=]", name) for name in chosen):
-        return chosen
-    runs: list[list[str]] = []
-    for name in chosen:
-        if runs and place[name] == place[runs[-1][-1]] + 1:
-            runs[-1].append(name)
+        if isinstance(self.labels, Set):
+            raise bad_option("labels", "is a set, which has no order; pass a list, lowest first.")
+        if isinstance(self.labels, Mapping):
+            self.labels = {native(label): native(score) for label, score in self.labels.items()}
+            scores = [
+                _validate.whole(s, "A score in labels", -100, 100) for s in self.labels.values()
+            ]
         else:
-            runs.append([name])
-    return ",".join(f"{run[0]}:{run[-1]}" if len(run) > 2 else ",".join(run) for run in runs)
+            self.labels = several(self.labels)
+            scores = list(range(1, len(self.labels) + 1))
+        #: The score of each answer.
+        self.ranks = dict(zip(map(parse, self.labels), scores, strict=True))
+        if len(self.ranks) < len(scores):
+            raise bad_option("labels", "has an answer twice; list each once.")
+
+    def resolve(self, names: Names) -> list[str]:
+        """Replace patterns by the columns' names, and give the items if any option names them."""
+        self.group, self.id = _one(self.group, names, "group"), _one(self.id, names, "id")
+        self.items = select(self.items, names, "items")
+        self.exclude = select(self.exclude, names, "exclude")
+        self.scales, usable = by_name(self.scales, "scales"), {*(self.items or names)}
+        for scale, wanted in self.scales.items():
+            members = [name for name in select(wanted, names, "scales") if name not in self.exclude]
+            if len(members) < 2 or not {*members} <= usable - {self.group, self.id}:
+                fault = f"needs two items or more in {scale!r}, which no other option leaves out."
+                raise bad_option("scales", fault)
+            self.scales[scale] = members
+        keyed = {}
+        if hasattr(self.key, "items") or any("=" in str(entry) for entry in several(self.key)):
+            entries = by_name(self.key, "key").items()
+            self.key = keyed = {n: right for at, right in entries for n in select(at, names, "key")}
+        in_scales = [name for members in self.scales.values() for name in members]
+        return self.items or list(dict.fromkeys(in_scales or keyed))
+
+    def resolve_for_items(self, items: Names) -> None:
+        """Settle the items to reverse, and pair a key such as ``B,D,A`` with the items."""
+        self.items = self.items and list(items)
+        self.reverse = select(self.reverse, items, "reverse")
+        if not isinstance(self.key, dict):
+            if len(entries := several(self.key)) == 1:
+                entries = text.split() if " " in (text := str(entries[0])) else list(text)
+            if entries and len(entries) != len(items):
+                fault = f"has {len(entries)} answers for the {len(items)} items {listed(items, 4)}"
+                raise bad_option("key", f"{fault}; give one for each.")
+            self.key = dict(zip(items, entries, strict=False))
+        self.key = {name: native(self.key[name]) for name in items if name in self.key}
+
+    def applied(self) -> dict[str, Any]:
+        """Give the options that were passed, as values that can be passed again."""
+        may_be_empty = ("missing", "long", "header")
+        return {k: v for k, v in asdict(self).items() if v or (k in may_be_empty and v is not None)}
 
 
-def _by_name(value: Several, option: str) -> dict[str, Any]:
-    """Read a dict, or text such as ``A=A1:A5; E=E1,E2,E3``."""
-    if value is not None and hasattr(value, "items"):  # A dict or a Series.
-        return {str(name): entry for name, entry in value.items()}
-    found: dict[str, list[str]] = {}
-    for text in [value] if isinstance(value, str) else several(value):
-        for part in several(str(text).replace(";", ",").replace("\n", ",")):
-            name, equals, entry = (piece.strip() for piece in part.rpartition("="))
-            if (equals and name in found) or not (equals or found):
-                raise refusal(
-                    "bad option",
-                    f"Cannot read {part!r} in ",
-                    Option(option),
-                    "; write each name once, then = and what belongs to it.",
-                )
-            found.setdefault(name if equals else list(found)[-1], []).append(unquoted(entry))
-    return found
+def bad_option(name: str, fault: str) -> ValueError:
+    """Make the error for an option that cannot work."""
+    return refusal("bad option", Option(name), f" {fault}")
 
 
-def missing_codes(missing: Several) -> set[Cell]:
-    """Read the codes for no answer."""
-    codes = {parse(code) for code in several(missing)}
-    for code in codes:
-        if isinstance(code, str) and re.fullmatch(r"(missing ?=.*|[-\d\W]*\d[-\d\W]*)", code):
-            told = "; pass the codes alone, with commas between them."
-            raise refusal("bad option", f"Cannot read {code!r} in ", Option("missing"), told)
-    return codes
+def as_missing(codes: list[Any]) -> Option:
+    """Write codes as the option that declares them."""
+    return Option("missing", plain(codes[0]) if len(codes) == 1 else [*map(plain, codes)])
 
 
-def label_scores(labels: Several) -> dict[Cell, int]:
-    """Give the score of each answer."""
-    if isinstance(labels, Mapping):
-        return {
-            parse(label): _validate.whole(value, f"The score of {label!r}", -100, 100)
-            for label, value in labels.items()
-        }
-    if isinstance(labels, Set):
-        told = " is a set, which has no order; pass a list, the lowest first."
-        raise refusal("bad option", Option("labels"), told)
-    answers = [parse(label) for label in several(labels)]
-    if len(set(answers)) < len(answers):
-        told = f" has {max(answers, key=answers.count)!r} twice; list each answer once."
-        raise refusal("bad option", Option("labels"), told)
-    return {answer: rank for rank, answer in enumerate(answers, 1)}
-
-
-def scales(value: Several, names: Names, excluded: list[str]) -> dict[str, list[str]]:
-    """Give the items of each scale."""
-    found = {}
-    for scale, wanted in _by_name(value, "scales").items():
-        found[scale] = [name for name in select(wanted, names, "scales") if name not in excluded]
-        if (size := len(found[scale])) < 2:
-            told = f" gives {scale!r} {counted(size, 'item')}; a scale needs at least two."
-            raise refusal("bad option", Option("scales"), told)
-    return found
-
-
-def key_by_name(key: Several, names: Names) -> dict[str, Any]:
-    """Read a key such as ``q1=B, q2=D``. One that follows the items' order has to wait for them."""
-    if not (hasattr(key, "items") or any("=" in str(entry) for entry in several(key))):
-        return {}
-    entries = _by_name(key, "key").items()
-    return {
-        item: as_plain(right, True)
-        for name, right in entries
-        for item in select(name, names, "key")
-    }
-
-
-def key_in_order(key: Several, items: list[str]) -> dict[str, Any]:
-    """Pair a key such as ``B,D,A`` or ``BDA`` with the items."""
-    if len(entries := several(key)) == 1:
-        text = str(entries[0])
-        entries = text.split() if " " in text else list(text)
-    if entries and len(entries) != len(items):
-        raise refusal(
-            "bad option",
-            Option("key"),
-            f" has {len(entries)} answers for the {len(items)} items {listed(items, 4)}; give "
-            "one for each, or name the items with ",
-            Option("items"),
-            ".",
-        )
-    return {item: as_plain(entry, True) for item, entry in zip(items, entries, strict=False)}
-
-
-def as_plain(value: Any, is_one: bool = False) -> Any:
-    """Give an option in Python's own types, whose repr can be run. `is_one` leaves text whole."""
-    if isinstance(value, Mapping):
-        return {as_plain(name, True): as_plain(each, True) for name, each in value.items()}
-    if is_one and np.ndim(value) == 0 and not isinstance(value, Set):
-        return value.item() if isinstance(value, np.generic) else value
-    values = [as_plain(each, True) for each in several(value)]
-    return values[0] if is_one and len(values) == 1 else values
+def _one(wanted: Any, names: Names, option: str) -> str | None:
+    if len(chosen := select(wanted, names, option)) > 1:
+        raise bad_option(option, f"names {listed(chosen)}; pass one column.")
+    return chosen[0] if chosen else None

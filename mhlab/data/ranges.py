@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import NamedTuple
+
+import numpy as np
 
 from .cells import Column
 
@@ -24,57 +25,58 @@ def main_run(tally: Mapping[float, int]) -> list[float]:
     return max(runs, key=lambda run: (len(run) > 1, sum(tally[value] for value in run)))
 
 
-class Range(NamedTuple):
-    """A kind of answers, with its lowest and its highest score."""
-
-    kind: str
-    low: float
-    high: float
-
-    @property
-    def span(self) -> float:
-        return self.high - self.low
-
-    def steps_to(self, other: "Range") -> float:
-        """Count the steps by which the ends differ. Another kind of answers is far away."""
-        return abs(self.low - other.low) + abs(self.high - other.high) + 10 * (self[0] != other[0])
-
-    def fits(self, column: Column) -> bool:
-        """Tell whether an item on this range could give a column's scores, by chance or a slip."""
-        own = range_of(column)
-        if own.kind != self.kind or self.span <= 1:
-            return own == self
-        n, slack = sum(column.tally.values()), max(1, self.span // 3)
-        beyond = sum(column.tally[v] for v in _scores(column) if not self.low <= v <= self.high)
-        # An item may show only two scores, but a flag splits the people over 0 and 1, or 1 and 2.
-        is_binary = own[1:] in ((0, 1), (1, 2)) and column.n_unusual >= n / 4
-        is_inside = self.low - slack <= own.low and own.high <= self.high + slack
-        return is_inside and not is_binary and beyond <= max(1, n / 12)
-
-    def is_far(self, other: "Range") -> bool:
-        """Tell whether no test would have an item on the `other` range beside these."""
-        is_wide = other.span > max(10, 2 * self.span)
-        return is_wide or other.low > self.high + 1 or other.high < self.low - 1
+def without_codes(column: Column) -> list[float]:
+    """Give a column's scores without the few numbers that may lie apart from them."""
+    run = main_run({score: column.tally[score] for score in column.scores})
+    most_codes = 4 if column.share(run) > 0.5 else 2
+    return run if len(run) > 1 and len(column.scores) - len(run) <= most_codes else column.scores
 
 
-def _scores(column: Column) -> list[float]:
-    """Give a column's scores without the code or two that may lie apart."""
-    run = main_run(column.tally)
-    return run if len(column.tally) - len(run) <= 2 <= len(run) else list(column.tally)
+def usual_ends(columns: list[Column]) -> tuple[float, float]:
+    """Give the ends of the scale that most of the columns are on."""
+    ends = np.clip([(s[0], s[-1]) for s in map(without_codes, columns)], -1e6, 1e6)
+    low, high = np.quantile(ends, 0.5, axis=0, method="lower")
+    # With few people most items miss an end, so an end that a quarter of them reach is the scale's.
+    shifts = ends - (low, high)
+    is_near = (np.abs(shifts).sum(axis=1) <= max(2, high - low)) & (shifts.prod(axis=1) <= 0)
+    near = np.sort(ends[is_near], axis=0)
+    if (k := max(1, len(near) // 4)) < len(near):
+        low, high = min(low, near[k, 0]), max(high, near[-1 - k, 1])
+    return low, high
 
 
-def range_of(column: Column) -> Range:
-    """Give the range of a column's scores."""
-    scores = _scores(column)
-    return Range(column.kind, scores[0], scores[-1])
+def are_many(column: Column, scores: list[float], least: int = 15) -> bool:
+    """Tell whether these scores are too common to be slips, or the luck of a small sample."""
+    return sum(column.tally[score] for score in scores) >= max(least, column.tally.total() / 10)
 
 
-def usual_range(columns: list[Column]) -> Range:
-    """Give the range that is closest to those of all the columns; of equals, the widest."""
-    ranges = Counter(range_of(column) for column in columns if column.varies)
-    usual = min(ranges, key=lambda r: (sum(n * r.steps_to(o) for o, n in ranges.items()), -r.span))
-    # With few people most items miss an end, so an end that two of them reach is the scale's.
-    alike = [r for r in ranges.elements() if r.kind == usual.kind and min(r.span, usual.span) > 1]
-    alike = [r for r in alike if r.steps_to(usual) <= usual.span] + [usual] * 2
-    low, high = sorted(r.low for r in alike)[1], sorted(r.high for r in alike)[-2]
-    return Range(usual.kind, low, high)
+def is_off_range(column: Column, low: float, high: float) -> bool:
+    """Tell whether a column is clearly not on the scale from `low` to `high`."""
+    scores, slack = without_codes(column), max(1, (high - low) // 3) if high - low > 1 else 0
+    outside = [score for score in scores if not low <= score <= high]
+    far_outside = [score for score in outside if not low - slack <= score <= high + slack]
+    # An item thins out before it stops short of the scale's top. A flag or a level does not.
+    stops_short = len(scores) > 2 and scores[-1] < high - 1 and are_many(column, scores[-1:])
+    stops_short |= high - low > 1 and scores[-1] < high and is_flag(column)
+    return stops_short or are_many(column, outside) or are_many(column, far_outside, 3)
+
+
+def looks_foreign(column: Column, low: float, high: float, tally: Counter[float]) -> bool:
+    """Tell whether a few answers suggest another range: only two scores, or some of its own."""
+    scores = without_codes(column)
+    own = [s for s in scores if not low <= s <= high and tally[s] <= column.tally[s]]
+    return are_many(column, own, 3) or (high - low > 1 and scores[-1] < high and is_flag(column, 3))
+
+
+def is_flag(column: Column, least: int = 15) -> bool:
+    """Tell whether a column has just two scores, and both are common."""
+    scores = without_codes(column)
+    return len(scores) == 2 and all(are_many(column, [score], least) for score in scores)
+
+
+def pooled(columns: list[Column]) -> Counter[float]:
+    """Count each score over all the columns."""
+    tally: Counter[float] = Counter()
+    for column in columns:
+        tally.update(column.tally)
+    return tally

@@ -1,25 +1,31 @@
 """Reading responses as they were saved, in one pass: files, header, cells, items, scoring."""
 
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
-from .._messages import Message, Option, refusal
-from .._types import Ints
+from .._messages import Message
+from .._types import Bools
 from .._words import listed
-from . import files, options
-from .beside import as_typed, find_id, group_labels, refuse_counts
-from .cells import plain
-from .items import choose, no_item
+from .beside import as_typed, find_id, group_labels
+from .files import expanded, read_file
+from .header import find_people
+from .items import choose
 from .limits import check_size
-from .options import Names, Several, one_column, select, several
-from .responses import Responses, no_answers
-from .scoring import NO_SCORE, Coding, as_frame, score
-from .table import Source, Table, read_table
-from .words import score_options, score_words
+from .long_form import long_columns, widen
+from .names import shortened
+from .options import Options
+from .remarks import codes_found
+from .responses import Responses, as_table, check_table, no_answers
+from .scoring import score
+from .table import Table
+from .typed import Several, select, several
+from .words import interpret
+
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | np.ndarray
 
 
 def read_responses(
@@ -98,138 +104,81 @@ def read_responses(
     >>> responses.notes[1:]
     ('Read as missing: "99" (1 answer).', 'Reversed, as 4 minus the score: tense.')
     """
-    notes: list[str] = []
-    codes = options.missing_codes(missing)
-    coding = Coding(codes, missing is not None and not codes)
-    coding.labels = options.label_scores(labels)
-    layout: dict[str, Any] = {"long": long, "header": header, "sheet": sheet, "encoding": encoding}
-    takes_all = all(choice is None for choice in (items, exclude, scales, key))
-    table = read_table(path, coding, notes, beside=[group, id], takes_all=takes_all, **layout)
+    options = Options(
+        items,
+        missing,
+        reverse,
+        exclude,
+        labels,
+        key,
+        scales,
+        group,
+        id,
+        long,
+        header,
+        sheet,
+        encoding,
+    )
+    table = read_table(path, options)
     names = table.names
-    group, id = one_column(group, names, "group"), one_column(id, names, "id")
-    excluded = select(exclude, names, "exclude")
-    coding.scales = options.scales(scales, names, excluded)
-    coding.key = options.key_by_name(key, names)
-    wanted = _wanted(select(items, names, "items"), coding, [group, id])
-    asked = [name for name in wanted or names if name not in (*excluded, group, id, table.person)]
-    if left_out := [name for name in names if name not in {*asked, group, id, table.person}]:
-        notes.append(Message("left out", f"Left out, as asked: {listed(left_out, 3)}."))
-    try:
-        chosen, x = _items_and_scores(table, asked, bool(wanted), key, reverse, coding, notes)
-    except ValueError as error:
-        if header is None and any(getattr(note, "kind", "") == "no header" for note in notes):
-            hint = " If the first row holds names, pass ", Option("header", True), "."
-            raise refusal(error.args[0].kind, *error.args[0].parts, *hint) from None
-        raise
+    check_size(items=len(wanted := options.resolve(names)))
+    beside = [options.group, options.id, table.person]
+    asked = [name for name in wanted or names if name not in options.exclude + beside]
+    if left_out := [name for name in names if name not in asked and name not in beside]:
+        table.notes.append(Message("left out", f"Left out, as asked: {listed(left_out, 3)}."))
 
-    applied: dict[str, Any] = {"items": several(items) and chosen, "reverse": coding.reverse}
-    applied |= {"exclude": excluded, "labels": options.as_plain(labels), "key": coding.key}
-    applied |= {"scales": coding.scales, "group": group, "id": id}
-    applied = {name: value for name, value in applied.items() if value}
-    applied |= {"missing": None if missing is None else sorted(map(plain, codes), key=str)}
-    applied = {name: v for name, v in (applied | table.options).items() if v is not None}
+    columns = interpret(table.columns(asked), options)
+    columns = columns if wanted else choose(columns, table, is_keyed=bool(several(options.key)))
+    options.resolve_for_items({column.name: names[column.name] for column in columns})
+    scores = score(columns, table, options)
 
-    # A row with an id and no answer is still somebody. A file's empty row only holds a position.
-    cells, is_answered = table.cells, x.min(axis=0) < NO_SCORE
-    is_kept = np.ones_like(is_answered)
-    if table.source and not is_answered.all():
-        is_kept = cells.notna().to_numpy().any(axis=1)
-        x, cells = x[:, is_kept], cells[is_kept]
-    end = np.flatnonzero(is_kept)[-1] + 1  # The empty rows below are a spreadsheet's padding.
-    n_empty = int((~is_kept[:end]).sum())
-    if not is_answered[:end].all():
-        notes.append(no_answers(int((~is_answered[:end]).sum())))
-    id = id or table.person or find_id(cells, chosen, group, notes)
-    group_names = coding.value_labels.get(group or "", {})
+    source = expanded(path).absolute() if isinstance(path, str | os.PathLike) else None
+    is_kept, n_empty = _people(table, scores, keep_all=source is None)
+    cells, group = table.cells.loc[is_kept, ~table.cells.columns.duplicated()], options.group
+    id = options.id or table.person or find_id(cells, [*scores, group], table.notes)
     return Responses(
-        as_frame(x, chosen, cells.index),
-        tuple(notes),
-        table.source,
-        applied,
-        ids=as_typed(cells[[id]].iloc[:, 0]) if id else None,
-        groups=group_labels(cells[[group]].iloc[:, 0], group_names) if group else None,
-        scales={name: tuple(members) for name, members in coding.scales.items()},
+        scores if is_kept.all() else scores[is_kept],
+        tuple(table.notes),
+        source,
+        options.applied(),
+        ids=as_typed(cells[id]) if id else None,
+        groups=group_labels(cells[group], table.value_labels.get(group, {})) if group else None,
+        scales={name: tuple(members) for name, members in options.scales.items()},
         n_dropped=n_empty,
-        missing_found=tuple(sorted(map(plain, coding.found), key=str)),
+        missing_found=tuple(codes_found(columns, options)),
         steps=(("read_responses", None),),
-        _n_empty=n_empty,
         _scored=True,
     )
 
 
-def _wanted(items: list[str], coding: Coding, beside: list[str | None]) -> list[str]:
-    """Give the items that the user named: as such, or else in the scales or in the key."""
-    in_scales = [name for members in coding.scales.values() for name in members]
-    wanted = items or list(dict.fromkeys(in_scales or coding.key))
-    if absent := [name for name in in_scales if name not in wanted or name in beside]:
-        told = f" has {listed(absent)}, which other options make no item; change one of them."
-        raise refusal("bad option", Option("scales"), told)
-    return wanted
+def read_table(path: Source, options: Options) -> Table:
+    """Give a table with named columns and a row a person, indexed as the scores will be."""
+    if isinstance(path, str | os.PathLike):
+        table = read_file(expanded(path), options.sheet, options.encoding)
+        positions = find_people(table, options)
+    else:
+        find_people(table := Table(as_table(path), has_names=True), options)
+        positions = table.cells.index
+    names, table.rows = table.names, table.cells.index
+    options.long = None if options.long is None else select(options.long, names, "long")
+    if three := long_columns(table.cells) if options.long is None else options.long:
+        widen(table, three, select(options.group, names, "group") + select(options.id, names, "id"))
+    else:
+        table.cells = table.cells.set_axis(positions)
+    check_table(table.cells)
+    short = shortened(list(table.cells.columns), table.notes)
+    table.full_names = dict(zip(short, table.cells.columns, strict=True))
+    table.cells = table.cells.set_axis(short, axis=1)
+    return table
 
 
-def _items_and_scores(
-    table: Table,
-    asked: list[str],
-    are_items: bool,
-    key: Several,
-    reverse: Several,
-    coding: Coding,
-    notes: list[str],
-) -> tuple[list[str], Ints]:
-    check_size(items=len(asked) if are_items else 0)
-    columns = table.columns(asked, coding)
-    if not are_items:
-        refuse_counts(columns)
-        if several(key):
-            score_options(columns)
-        else:
-            score_words(columns, coding.missing)
-        columns = choose(columns, table.names, notes)
-    chosen: Names = {column.name: table.names[column.name] for column in columns}
-    key_of = coding.key or options.key_in_order(key, list(chosen))
-    coding.key = {name: key_of[name] for name in chosen if name in key_of}
-    coding.reverse = select(reverse, chosen, "reverse")
-    return list(chosen), score(columns, table.rows, table.names, coding, notes)
-
-
-@dataclass(frozen=True)
-class Outline:
-    """What a form can offer for a file, before any option is known."""
-
-    #: A workbook's visible sheets, and the one that is outlined.
-    sheets: tuple[str, ...]
-    sheet: str | None
-    columns: tuple[str, ...]
-    #: The columns with few enough different answers to be items.
-    candidates: tuple[str, ...]
-    #: Those that would be taken unasked; none if that is in doubt.
-    items: tuple[str, ...]
-
-
-def outline(
-    path: str | Path,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    header: bool | None = None,
-) -> Outline:
-    """List a file's sheets and columns, even if reading it would stop with a question."""
-    found = files.sheets(files.expanded(path))
-    sheet = sheet or next(iter(files.with_tables(found)), None)
-    layout: dict[str, Any] = {"sheet": sheet, "encoding": encoding, "header": header}
-    coding, table = Coding(), None
-    while table is None:
-        try:
-            table = read_table(path, coding, [], **layout)
-        except ValueError as error:
-            settled: dict[str, Any] = {"which header": {"header": True}, "long": {"long": ""}}
-            if (kind := getattr(error.args[0], "kind", "")) not in settled:
-                raise
-            layout |= settled[kind]
-    columns = table.columns([name for name in table.names if name != table.person], coding)
-    score_words(columns, coding.missing)
-    candidates = [column.name for column in columns if not no_item(column)]
-    try:
-        items = [column.name for column in choose(columns, table.names, [])]
-    except ValueError:
-        items = []
-    return Outline(tuple(found), sheet, tuple(table.names), tuple(candidates), tuple(items))
+def _people(table: Table, scores: pd.DataFrame, keep_all: bool) -> tuple[Bools, int]:
+    """Mark the rows to keep, and count the others. A file's empty row only holds a position."""
+    is_answered = scores.notna().to_numpy().any(axis=1)
+    # A row with an id and no answer is still somebody.
+    others = table.cells.drop(columns=scores.columns)
+    is_kept = is_answered | others.notna().to_numpy().any(axis=1) | keep_all
+    end = np.flatnonzero(is_kept)[-1] + 1  # The empty rows below are a spreadsheet's padding.
+    if n_blank := int((~is_answered[:end]).sum()):
+        table.notes.append(no_answers(n_blank))
+    return is_kept, int((~is_kept[:end]).sum())

@@ -1,100 +1,149 @@
-"""What is worth a note about items that were kept: odd scores, copies, and a likely wrong turn."""
+"""What is worth a note about items that were kept. Nothing here changes what is read."""
 
 from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .._messages import Message, Option
+from .._statistics import first_component
 from .._types import Floats
 from .._words import counted, listed
-from .cells import Column, plain, pooled
+from .cells import BLANKS, Column, cell_text, parse, plain
+from .correlations import correlate, sample
 from .items import as_scales, series
-from .options import Names
-from .together import correlations, likeness, rest_scores, total_of
+from .limits import MAX_CATEGORIES
+from .options import Options, as_missing
+from .ranges import are_many, pooled
 
-#: Series whose traits correlate less than this are plainly not one scale.
-_SEPARATE = 0.55
+KEY = " If these are multiple-choice options, give the right ones with ", Option("key"), "."
 #: A z that chance hardly reaches, as a note on every thousandth data set would be a nuisance.
 _CLEAR = 3.5
 
 
-def several_scales(columns: list[Column], names: Names) -> list[Message]:
-    """Remark on series that hold together far better than they go with each other."""
-    if len(found := series(columns, names)) < 2:
+def coding(columns: list[Column], options: Options) -> Iterator[Message]:
+    """Say what the cells were taken to mean."""
+    labelled = (column.labels.items() for column in columns if column.labels)
+    wordings = Counter(
+        listed((f"{plain(c)} = {text}" for c, text in each), 12) for each in labelled
+    )
+    if shown := [f"{text} ({counted(n, 'item')})" for text, n in wordings.most_common(3)]:
+        told = "; ".join(shown + ["and so on"] * (len(wordings) > 3))
+        yield Message("value labels", f"The file labels its codes as {told}.")
+    if blanks := sum((column.blanks() for column in columns), Counter[str]()):
+        cells = listed(f'"{cell}"' for cell in blanks)
+        yield Message("missing", f"Read as missing: {cells} ({counted(blanks.total(), 'answer')}).")
+    if options.codes and not codes_found(columns, options):
+        codes = listed(map(repr, options.missing))
+        yield Message("missing", f"No item has {codes}, given as meaning no answer.")
+    meant = (
+        zip(c.meanings, map(parse, c.typed), strict=True) for c in columns if c.kind != "keyed"
+    )
+    if scored := {(v, cell_text(w)) for each in meant for v, w in each if v not in (w, None)}:
+        pairs = listed((f"{word} = {value:g}" for value, word in sorted(scored)), MAX_CATEGORIES)
+        yield Message("scored", f"Answers were scored as {pairs}.")
+    if len(columns) > len(columns[0].codes) > 2:
+        yield Message("few people", "There are more items than people; is each row a person?")
+
+
+def codes_found(columns: list[Column], options: Options) -> list[Any]:
+    """List the user's codes for no answer that the items have."""
+    blanks = {parse(cell) for column in columns for cell in column.blanks()}
+    return sorted(map(plain, blanks - (BLANKS - options.codes)), key=str)
+
+
+def several_scales(columns: list[Column], names: list[str]) -> list[Message]:
+    """Remark on series whose traits seem to correlate less than 0.55."""
+    if (n_scales := len({*(found := series(columns)).values()})) < 2:
         return []
-    between = likeness(list(found.values()))[np.triu_indices(len(found), 1)]
-    if np.isnan(between).all() or np.nanmedian(between) >= _SEPARATE:
+    (r, n), scale = correlate(sample(list(found))), np.array(list(found.values()))
+    is_within, is_pair = scale[:, None] == scale, np.tri(len(r), k=-1, dtype=bool) & (n > 1)
+    # Squares treat a reversed item like any other, and chance gives each 1 / n.
+    excess = r**2 - 1 / n.clip(1)
+    within, between = (excess[is_pair & side] for side in (is_within, ~is_within))
+    is_clear = (excess * n)[is_pair & is_within].sum() > 4 * _CLEAR * np.sqrt(within.size)
+    if not (is_clear and between.size and between.mean() < 0.55**2 * within.mean()):
         return []
     told = (
-        f"The items seem to form {len(found)} scales, by their names and their correlations, but "
+        f"The items seem to form {n_scales} scales, by their names and their correlations, but "
         "were taken as one. To analyse each on its own, pass "
     )
     return [Message("several scales", told, as_scales(found, names), ".")]
 
 
-def need_key(columns: list[Column], x: Floats) -> bool:
+def copies(columns: list[Column]) -> Iterator[Message]:
+    """Remark on columns that divide the people alike. Rare scores can agree by chance."""
+    alike: dict[bytes, list[str]] = {}
+    for column in columns:
+        if column.tally.total() - max(column.tally.values()) >= 20:
+            # Cells are numbered as they first occur, so a recoded copy has the same codes.
+            alike.setdefault(column.codes[:10_000].tobytes(), []).append(column.name)
+    for names in (names for names in alike.values() if len(names) > 1):
+        told = f"{listed(names)} hold the same answers, perhaps recoded. If they are one item, "
+        yield Message("copies", told, "pass ", Option("exclude", names[1:]), ".")
+
+
+def need_key(columns: list[Column]) -> bool:
     """Tell whether numbers behave as the options of multiple-choice items, and not as scores.
 
     Then people who choose one item's most popular option tend to choose another's, and that says
     more than the size of the numbers does.
     """
-    modes = [max(column.tally, key=column.tally.__getitem__) for column in columns]
+    modes = [column.tally.most_common(1)[0][0] for column in columns]
     if len(columns) < 5 or Counter(modes).most_common(1)[0][1] > 0.7 * len(columns):
         return False
-    r, n = correlations(np.where(np.isnan(x), x, x == np.array(modes)))
-    pairs = np.tri(len(columns), k=-1, dtype=bool)
-    z = (r * np.sqrt(n))[pairs].sum() / np.sqrt(pairs.sum())
-    return bool(z > _CLEAR and np.mean(r[pairs]) > np.abs(correlations(x)[0][pairs]).mean())
+    if len(pooled(columns)) < 3 or any(c.kind not in ("numbers", "codes") for c in columns):
+        return False
+    x, pairs = sample(columns), np.tri(len(columns), k=-1, dtype=bool)
+    r, n = (each[pairs] for each in correlate(np.where(np.isnan(x), x, x == np.array(modes))))
+    is_clear = r @ np.sqrt(n / len(r)) > _CLEAR
+    return bool(is_clear and r.mean() > np.abs(correlate(x)[0][pairs]).mean())
 
 
-def _z_above(x: Floats, evidence: Floats, values: list[float]) -> Floats:
-    """Say how clearly the users of each score stand above those of each other, item by item.
-
-    People are placed by their other answers in `evidence`.
-    """
-    rest = rest_scores(evidence)
-    users = [x == value for value in values]
-    n = np.array([each.sum(axis=0) for each in users])  # Scores by items.
-    sums = np.array([np.einsum("ij,ij->j", each, rest) for each in users])
-    both = (n[:, None] + n).clip(1)
-    gap = ((sums[:, None] * n - n[:, None] * sums) / both).sum(axis=2)
-    variance = (n[:, None] * n / both) @ (rest**2).mean(axis=0)
-    return gap / np.sqrt(variance.clip(1e-12))
+def _rest_scores(x: Floats) -> Floats:
+    """Give, beside each answer, the person's mean on the other items, keyed as that one is."""
+    known = ~np.isnan(x)
+    z = np.where(known, x - x.sum(axis=0, where=known) / known.sum(axis=0).clip(1), 0)
+    keys = np.where(first_component(z.T @ z)[1] < 0, -1, 1)
+    return (np.outer(z @ keys, keys) - z) / (known.sum(axis=1, keepdims=True) - known).clip(1)
 
 
-def is_lowest(x: Floats) -> bool:
+def _z_above(x: Floats, rest: Floats, score: float, other: float) -> float:
+    """Say how clearly those who give `score` have a higher `rest` than those who give `other`."""
+    users = np.array([x == score, x == other])
+    (n_a, n_b), (a, b) = users.sum(axis=1), np.einsum("kij,ij->kj", users, rest)
+    n, spread = (n_a + n_b).clip(1), np.einsum("ij,ij->j", rest, rest) / len(x)
+    return ((a * n_b - b * n_a) / n).sum() / np.sqrt((n_a * n_b / n) @ spread + 1e-12)
+
+
+def is_lowest(columns: list[Column]) -> bool:
     """Tell whether -1 behaves as the score below 0, and not as a code for no answer."""
+    x = sample(columns)
     if np.mean(x == -1) >= 1 / 4:  # Seldom is a code so common.
-        return _z_above(x, x, [-1, 0])[0, 1] < _CLEAR
+        return _z_above(x, _rest_scores(x), -1, 0) < _CLEAR
     # Who skips one item skips others, so a -1 on those is no evidence.
-    return _z_above(x, np.where(x == -1, np.nan, x), [-1, 0])[0, 1] <= 1e-6
+    return _z_above(x, _rest_scores(np.where(x == -1, np.nan, x)), -1, 0) <= 1e-6
 
 
-def _misplaced_end(x: Floats, tally: Counter[float]) -> tuple[list[float], str]:
-    """Find an end of the scale, such as 6 for "not applicable", whose users are not extreme."""
-    values, found = sorted(tally), []
-    z = _z_above(x, x, values)
-    for sign, end in ((1, "lowest"), (-1, "highest")):
-        inward = list(range(len(values)))[::sign]
+def doubtful_codes(columns: list[Column]) -> list[Message]:
+    """Remark on an end of the scale, such as 6 for "not applicable", that may be no answer."""
+    if len(values := sorted(tally := pooled(columns))) < 3:
+        return []
+    x, found = sample(columns), []
+    rest = _rest_scores(x)
+    for sign, end in ((1, "lowest"), (-1, "highest")) if 2 < len(columns) < len(x) else ():
         # There may be two such codes, as with 8 and 9 after 1 to 7.
         for depth in range(min(2, len(values) - 2), 0, -1):
-            pairs, codes = (inward[:depth], inward[depth]), sorted(values[::sign][:depth])
+            *codes, score = values[::sign][: depth + 1]
             # Either measure alone is misled: by the codes on other items, or by leaving them out.
-            if (sign * z[pairs] > _CLEAR).all():
-                without = _z_above(x, np.where(np.isin(x, codes), np.nan, x), values)
-                if (sign * without[pairs] > _CLEAR).all():
-                    found.append((sum(tally[code] for code in codes), codes, end))
+            if all(sign * _z_above(x, rest, code, score) > _CLEAR for code in codes):
+                without = _rest_scores(np.where(np.isin(x, codes), np.nan, x))
+                if all(sign * _z_above(x, without, code, score) > _CLEAR for code in codes):
+                    found.append((sum(tally[code] for code in codes), sorted(codes), end))
                     break
-    # A code at one end can throw suspicion on the other, which is commoner.
-    return min(found)[1:] if found else ([], "")
-
-
-def doubtful_codes(x: Floats, tally: Counter[float]) -> list[Message]:
-    """Remark on a score that may be a code for no answer."""
-    values = sorted(tally)
-    codes, end = _misplaced_end(x, tally) if 2 < x.shape[1] < len(x) else ([], "")
-    if codes:
+    if found:  # A code at one end can throw suspicion on the other, which is commoner.
+        _, codes, end = min(found)
         shown = " or ".join(f"{code:g}" for code in codes)
         told = f"Those who answer {shown} are not the {end} on the other items. If that is"
     elif values[-1] - values[-2] > values[1] - values[0]:
@@ -107,61 +156,23 @@ def doubtful_codes(x: Floats, tally: Counter[float]) -> list[Message]:
     return [Message("doubtful code", f"{told} a code for no answer, pass ", as_missing(codes), ".")]
 
 
-def as_missing(codes: list) -> Option:
-    """Write codes as the option that declares them."""
-    values = [plain(code) for code in codes]
-    return Option("missing", values[0] if len(values) == 1 else values)
-
-
-def repeats(columns: list[Column]) -> list[Message]:
-    """Remark on a total of other items, and on columns that divide the people alike."""
-    notes, usual = [], sorted(column.span for column in columns)[(len(columns) - 1) // 2]
-    parts = [column for column in columns if column.span <= 1.25 * usual]
-    for column in columns:
-        if column not in parts and (how := total_of(column, parts)):
-            notes.append(Message("total", f"{column.name} is {how}, and no item of its own."))
-    # Copies have the same counts, which few other columns do. Rare scores can agree by chance.
-    counts = {c: tuple(sorted(c.tally.values())) for c in columns if c.n_unusual >= 20}
-    shared = Counter(counts.values())
-    alike: dict[bytes, list[str]] = {}
-    for column in (column for column in counts if shared[counts[column]] > 1):
-        alike.setdefault(pd.factorize(column.codes[:10_000])[0].tobytes(), []).append(column.name)
-    for first, *copies in (names for names in alike.values() if len(names) > 1):
-        told = (
-            f"{listed([first, *copies])} hold the same answers, perhaps recoded. All were kept; "
-            "if they are one item, pass "
-        )
-        notes.append(Message("copies", told, Option("exclude", copies), "."))
-    return notes
-
-
-def shared_range(columns: list[Column], notes: list[str]) -> tuple[float, float] | None:
-    """Give the range that the items share, if they do, and remark on scores that stand out."""
-    tally, varying = pooled(columns), [column for column in columns if column.span]
-    values, spans = sorted(tally), [column.span for column in varying]
-    if not varying:
-        return None
+def ranges(columns: list[Column], notes: list[str]) -> dict[Column, tuple[float, float]]:
+    """Give the ends of each item's scale, and remark on scores and ranges that stand out."""
+    values, varying = sorted(tally := pooled(columns)), [c for c in columns if len(c.scores) > 1]
     for end, inward in ((0, 1), (-1, -2)) if len(varying) > 2 else ():
         value, users = values[end], [c for c in columns if values[end] in c.tally]
         # A category that is merely unpopular has a neighbour that is unpopular too.
         if len(users) == 1 and len(values) > 2 and tally[value] <= tally[values[inward]] / 20:
-            values.pop(end)
-            spans = [min(span, values[-1] - values[0]) for span in spans]
-            told = (
-                f"{users[0].name} has {counted(tally[value], 'answer')} of {value:g}, a score "
-                "that no other item has. It was kept; if it is a slip, pass "
-            )
+            found = f"{users[0].name} has {counted(tally[value], 'answer')} of {values.pop(end):g}"
+            told = f"{found}, a score that no other item has. It was kept; if it is a slip, pass "
             notes.append(Message("stray score", told, as_missing([value]), "."))
-    # An item whose highest score is popular, and yet not the scale's, has fewer categories.
-    tops = [(c.tally[c.range[1]], len(c.codes)) for c in varying if c.range[1] < values[-1]]
-    is_mixed = min(spans) <= 1 < max(spans) or any(top >= max(15, n / 20) for top, n in tops)
-    if not is_mixed and len({c.range for c in varying if c.span == 1}) < 2:
-        return values[0], values[-1]
-    by_range: dict[tuple[float, float], list[str]] = {}
-    for column in varying:
-        by_range.setdefault(column.range, []).append(column.name)
-    ranges = [f"{a:g} to {b:g} for {listed(names, 3)}" for (a, b), names in by_range.items()]
-    told = "; ".join(ranges[:4] + ["and so on"] * (len(ranges) > 4))
+    # An item whose own highest score is popular, and yet not the scale's, has fewer categories.
+    if not any(c.scores[-1] < values[-1] and are_many(c, c.scores[-1:]) for c in varying):
+        return dict.fromkeys(columns, (values[0], values[-1]))
+    ends = {column: (column.scores[0], column.scores[-1]) for column in columns}
+    alike = {ends[a]: [b.name for b in varying if ends[b] == ends[a]] for a in varying}
+    spans = [f"{low:g} to {high:g} for {listed(names, 3)}" for (low, high), names in alike.items()]
+    told = "; ".join(spans[:4] + ["and so on"] * (len(spans) > 4))
     told += ". All were kept; an item with a wider range weighs more in the sum score."
     notes.append(Message("different ranges", f"The items differ in range: {told}"))
-    return None
+    return ends

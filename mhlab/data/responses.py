@@ -16,12 +16,14 @@ from .. import _validate
 from .._messages import Message, refusal
 from .._patterns import patterns
 from .._results import Result
-from .._types import Bools, Ints
+from .._types import Bools
 from .._words import counted, item_names, listed
-from .cells import code, code_integers
-from .limits import MAX_BANK, MAX_CATEGORIES, check_size
-from .options import select
-from .scoring import Coding, as_frame, score
+from .limits import check_size
+from .options import Options
+from .scoring import score
+from .table import Table
+from .typed import select
+from .words import interpret
 
 #: Once this share of the people is dropped, the items that cost the most are named.
 _MANY = 0.1
@@ -70,16 +72,14 @@ class Responses(Result):
     n_dropped: int = 0
     missing_found: tuple[Any, ...] = ()
     steps: tuple[tuple[str, Any], ...] = ()
-    #: The empty rows that reading left out.
-    _n_empty: int = field(default=0, kw_only=True)
     #: The scores come from `score`, and need no second look.
     _scored: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if not self._scored:
-            x, items, index, notes = scored(self.scores)
-            object.__setattr__(self, "scores", as_frame(x, items, index))
-            object.__setattr__(self, "notes", tuple(dict.fromkeys([*self.notes, *notes])))
+            table = Table(as_table(self.scores), has_names=True, notes=list(self.notes))
+            object.__setattr__(self, "scores", _as_it_is(table))
+            object.__setattr__(self, "notes", tuple(dict.fromkeys(table.notes)))
             object.__setattr__(self, "_scored", True)
 
     @property
@@ -156,50 +156,39 @@ def as_responses(data: Data) -> Responses:
     return data if isinstance(data, Responses) else Responses(data)
 
 
-def frame_names(table: pd.DataFrame) -> list[str]:
-    """Give the names of a DataFrame's columns as text, joining the levels of nested ones."""
-    levels = (name if isinstance(name, tuple) else [name] for name in table.columns)
-    return [" ".join(map(str, name)).strip() for name in levels]
+def as_table(data: pd.DataFrame | ArrayLike) -> pd.DataFrame:
+    """Give a DataFrame or an array as a table whose columns are named by text."""
+    if isinstance(data, pd.DataFrame):
+        levels = (name if isinstance(name, tuple) else [name] for name in data.columns)
+        return data.set_axis([" ".join(map(str, name)).strip() for name in levels], axis=1)
+    if isinstance(data, str | os.PathLike):
+        told = f"data is the name {str(data)!r}; pass mhlab.read_responses of it."
+        raise refusal("bad data", told)
+    x = data if isinstance(data, np.ndarray) else np.asarray(data, object)
+    if x.ndim != 2:
+        raise refusal("bad data", f"data has shape {x.shape}; pass a table of people by items.")
+    native = x.astype(x.dtype.newbyteorder("="), copy=False)
+    return pd.DataFrame(native, columns=item_names(x.shape[1]), copy=False)
 
 
-def check_table(n_rows: int, n_columns: int) -> None:
+def check_table(table: pd.DataFrame) -> None:
     """Refuse a table that is empty or too large."""
-    check_size(people=n_rows, columns=n_columns)
-    if not n_rows:
+    check_size(people=len(table), columns=table.shape[1])
+    if not len(table):
         told = "There are no responses; pass one row a person and one column an item."
         raise refusal("bad data", told)
 
 
-def scored(data: Data, max_items: int = MAX_BANK) -> tuple[Ints, list[str], pd.Index, list[str]]:
-    """Score every column as a file's items are: give the matrix, names, index and notes."""
-    if isinstance(data, str | os.PathLike):
-        told = f"data is the name {str(data)!r}; pass mhlab.read_responses of it."
-        raise refusal("bad data", told)
-    if np.ma.isMaskedArray(data) and np.ndim(data) == 2:
-        data = pd.DataFrame(data, columns=item_names(np.shape(data)[1]))
-    if isinstance(data, pd.DataFrame):
-        items, index, cells = frame_names(data), data.index, (c for _, c in data.items())
-    else:
-        x = np.asarray(data, dtype=None if isinstance(data, np.ndarray) else object)
-        if x.ndim != 2:
-            told = f"data has shape {x.shape}; pass a table of people by items."
-            raise refusal("bad data", told)
-        items, index, cells = item_names(x.shape[1]), pd.RangeIndex(len(x)), (c for c in x.T)
-    check_size(items=len(items), max_items=max_items)
-    check_table(len(index), len(items))
-    is_whole = type(data) is np.ndarray and data.dtype.kind in "iu" and data.size
-    if is_whole and -MAX_CATEGORIES < x.min() <= x.max() <= MAX_CATEGORIES:
-        columns = code_integers(items, x)
-    else:
-        columns = [code(name, each, set(), {}) for name, each in zip(items, cells, strict=True)]
-    notes: list[str] = []
+def _as_it_is(table: Table) -> pd.DataFrame:
+    """Score every column as a file's items are scored."""
+    check_table(table.cells)
+    check_size(items=table.cells.shape[1])
     try:
-        matrix = score(columns, index, {name: name for name in items}, Coding(as_it_is=True), notes)
+        return score(interpret(table.columns(), Options()), table, Options(), as_it_is=True)
     except ValueError as error:
         told = error.args[0]
         where = " Such options go in mhlab.read_responses(table, ...)." if told.options else ""
         raise refusal(told.kind, *told.parts, where) from None
-    return matrix, items, index, notes
 
 
 def no_answers(n_rows: int) -> Message:

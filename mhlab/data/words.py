@@ -1,106 +1,112 @@
-"""Answers in words whose order is beyond doubt. No other words are ever put in order."""
+"""Answers in words whose order is given, or beyond doubt. No other words are ever put in order."""
 
 import re
-from collections.abc import Set
+from collections.abc import Mapping, Set
 
-from .cells import Cell, Column
+from .cells import BLANKS, NO_ANSWER, Cell, Column, parse
+from .options import Options
 
 #: Each scale runs upwards. Words with a bar between them take the same step.
 _PAIRS = (
-    "no,yes n,y false,true f,t incorrect,correct wrong,right wrong,correct unchecked,checked "
-    "fail,pass nee,ja nein,ja nej,ja nei,ja non,oui no,sí no,si no,sì não,sim falsch,wahr "
-    "onwaar,waar faux,vrai falso,verdadero"
+    "no,yes n,y false,true f,t incorrect|wrong,correct|right unchecked,checked fail,pass non,oui "
+    "nee|nein|nej|nei,ja no,sí|si|sì não,sim falsch,wahr onwaar,waar faux,vrai falso,verdadero"
 )
 _FREQUENCIES = (
-    "never, almost never|hardly ever|very rarely, rarely|seldom, sometimes|occasionally, "
-    "about half the time, fairly often, often|frequently, "
-    "very often|very frequently|usually|most of the time, almost always, always",
-    "never, rarely|seldom, occasionally, sometimes, often|frequently, usually, always",
-    "none of the time, a little of the time|rarely, some of the time, often, most of the time, "
+    "never,almost never|hardly ever|very rarely,rarely|seldom,sometimes|occasionally,"
+    "about half the time,fairly often,often|frequently,"
+    "very often|very frequently|usually|most of the time,almost always,always",
+    "never,rarely|seldom,occasionally,sometimes,often|frequently,usually,always",
+    "none of the time,a little of the time|rarely,some of the time,often,most of the time,"
     "all of the time",
-    "not at all, several days, more than half the days, nearly every day",
+    "not at all,several days,more than half the days,nearly every day",
 )
-#: From the weakest agreement to the strongest.
-_DEGREES = "slightly|a little|mildly, somewhat, |moderately|mostly, strongly, completely|totally"
-_NEUTRAL = (
-    "neutral|undecided|uncertain|neither|neither agree nor disagree|neither disagree nor agree"
-    "|neither agree or disagree"
+_AGREE = (
+    "slightly #|# slightly|# a little|mildly #,somewhat #|# somewhat,#|moderately #|mostly #,"
+    "strongly #|# strongly,completely #|# completely|totally #"
 )
-
-
-def _steps(scale: str) -> list[set[str]]:
-    return [{words.strip() for words in step.split("|")} for step in scale.split(",")]
-
-
-def _degrees(verb: str) -> list[set[str]]:
-    forms = "{0} {1}", "{1} {0}"
-    return [{f.format(d, verb).strip() for d in step for f in forms} for step in _steps(_DEGREES)]
-
-
-#: The kind of each scale, and its steps.
-_SCALES = [
-    ("agreement", [*_degrees("disagree")[::-1], *_steps(_NEUTRAL), *_degrees("agree")]),
-    *(("frequency", _steps(scale)) for scale in _FREQUENCIES),
-    *(("pair", _steps(pair)) for pair in _PAIRS.split()),
-]
-#: Single letters are left out, as they may be names.
-KNOWN: set[Cell] = {
-    words for _, steps in _SCALES for step in steps for words in step if len(words) > 1
+_AGREEMENT = (
+    ",".join(_AGREE.replace("#", "disagree").split(",")[::-1])
+    + ",neutral|undecided|uncertain|neither|neither agree nor disagree|neither disagree nor agree"
+    + f"|neither agree or disagree,{_AGREE.replace('#', 'agree')}"
+)
+#: For each scale, the step of each answer.
+_SCALES: dict[str, dict[Cell, int]] = {
+    scale: {word: k for k, step in enumerate(scale.split(",")) for word in step.split("|")}
+    for scale in (_AGREEMENT, *_FREQUENCIES, *_PAIRS.split())
 }
+#: Single letters are left out, as they may be names.
+KNOWN: set[Cell] = {word for steps in _SCALES.values() for word in steps if len(str(word)) > 1}
+#: A score with its label, as in "4 - agree", "4 (agree)" and "agree (4)".
+_LABELLED = re.compile(r"\(?(-?\d+) ?[-–=:.()] ?[^\W\d].*|[^\W\d].*\((-?\d+)\)")
 
 
-def score_words(columns: list[Column], missing: Set[Cell]) -> None:
-    """Score the standard answers and the numbered codes, on the steps that `columns` use."""
-    waiting = [c for c in columns if c.kind != "labels" and (c.words or c.kind != "numbers")]
-    answers = {cell for column in waiting for cell in column.answers()}
-    # Frequency scales share words, so the one that knows the most of these answers comes first.
-    scales = sorted(_SCALES, key=lambda s: -len(answers & set().union(*s[1]))) if waiting else []
-    for kind, steps in scales:
-        step_of: dict[Cell, int] = {words: k for k, step in enumerate(steps) for words in step}
-        users = [column for column in waiting if _uses(column, step_of.keys(), kind)]
-        given = {cell for column in users for cell in column.answers() if cell in step_of}
-        used = {step_of[cell] for cell in given}
-        if len(used) < len(given):  # Two wordings of one step may be two steps.
-            continue
-        if kind == "agreement":  # The scale is symmetric, even if nobody chose one of its ends.
-            used |= {len(steps) - 1 - k for k in used}
-        ranks = [0, 1] if kind == "pair" else sorted(used)
-        lowest = 0 if kind == "pair" or (kind == "agreement" and len(used) == 2) else 1
-        scores = {cell: lowest + ranks.index(step_of[cell]) for cell in given}
-        for column in users:
-            column.kind = "pair" if lowest == 0 else kind
-            column.score({0.0: 0, 1.0: 1} | scores if kind == "pair" else scores)
-            waiting.remove(column)
-    for column in waiting:
-        _score_codes(column, missing)
-
-
-def _uses(column: Column, known: Set[Cell], kind: str) -> bool:
-    """Tell whether a column's answers are on a scale, but for a stray word or two."""
-    answers = column.answers()
-    numbers = {cell for cell in answers if isinstance(cell, float)}
-    on_scale = [count for cell, count in answers.items() if cell in known]
-    if not on_scale or not numbers <= ({0, 1} if kind == "pair" else set()):
-        return False
-    is_all = len(on_scale) + len(numbers) == len(answers)
-    return is_all or (len(on_scale) > 1 and 2 * sum(on_scale) > answers.total())
-
-
-def _score_codes(column: Column, missing: Set[Cell]) -> None:
-    """Score codes such as A1 to A5 by their numbers."""
-    codes = {cell: re.fullmatch(r"([^\W\d]+ ?)(\d\d?)", str(cell)) for cell in column.answers()}
-    numbered = {cell: match for cell, match in codes.items() if match}
-    if len({match[1] for match in numbered.values()}) == 1 and 2 * len(numbered) > len(codes):
-        scores = {cell: float(match[2]) for cell, match in numbered.items()}
-        column.blanks |= {cell: str(cell) for cell, score in scores.items() if score in missing}
-        column.kind = "codes"
-        column.score(scores)
-
-
-def score_options(columns: list[Column]) -> None:
-    """Give the options of multiple-choice items one range, until the key scores them."""
+def interpret(columns: list[Column], options: Options) -> list[Column]:
+    """Give a score to every answer that has one for certain, and each column its kind."""
+    missing, labels = options.codes, options.ranks
     for column in columns:
-        answers = column.answers()
-        if column.words and len(answers) <= max(answers.total() / 2, 5):
-            column.kind = "options"
-            column.score({cell: k % 2 for k, cell in enumerate(answers)})
+        labelled = (code for code, text in column.labels.items() if parse(text) in missing)
+        column.recode(dict.fromkeys([*missing, *labelled]))
+        if not labels.keys().isdisjoint(column.tally):
+            _apply_labels(column, labels)
+        elif column.order:
+            _apply_order(column, missing)
+        column.recode(dict.fromkeys(BLANKS.intersection(column.words)))
+        if column.kind == "numbers" and column.words:
+            _take_numbers(column, missing)
+    waiting = [column for column in columns if column.kind == "numbers" and column.words]
+    words = {word for column in waiting for word in column.words}
+    # Frequency scales share words, so the one that knows the most of these answers comes first.
+    for scale in sorted(_SCALES, key=lambda s: -len(words & _SCALES[s].keys())) if words else ():
+        _apply_scale([column for column in waiting if column.kind == "numbers"], scale)
+    for column in columns:
+        if column.share(column.words) > 0.5:
+            column.kind = "words"
+    return columns
+
+
+def _apply_labels(column: Column, labels: Mapping[Cell, int]) -> None:
+    # A bare number is a score only between the scores of labels that are all words.
+    are_words = all(isinstance(label, str) for label in labels)
+    low, high = min(labels.values()), max(labels.values())
+    strays = {n: f"{n:g}" for n in column.scores if not (are_words and low <= n <= high)}
+    column.recode({**strays, **labels})
+    column.kind = "labels"
+
+
+def _apply_order(column: Column, missing: Set[Cell]) -> None:
+    """Score the categories of an ordered column 1, 2, ..., unless they are rising numbers."""
+    steps = [parse(step) for step in column.order if not NO_ANSWER.search(str(step))]
+    steps = [step for step in steps if step not in missing | (BLANKS - {"-", "--"})]
+    if steps != sorted(step for step in steps if isinstance(step, float)):
+        column.recode({step: rank for rank, step in enumerate(steps, 1)})
+
+
+def _take_numbers(column: Column, missing: Set[Cell]) -> None:
+    """Score "4 - agree" by its number, and so too codes such as A1 to A5."""
+    numbers = {w: m[1] or m[2] for w in column.words if (m := _LABELLED.fullmatch(w))}
+    codes = {w: m for w in column.words if (m := re.fullmatch(r"([^\W\d]+ ?)(\d\d?)", w))}
+    if len({code[1] for code in codes.values()}) == 1 and column.share(codes) > 0.5:
+        numbers, column.kind = {word: code[2] for word, code in codes.items()}, "codes"
+    column.recode({w: None if float(n) in missing else float(n) for w, n in numbers.items()})
+
+
+def _apply_scale(columns: list[Column], scale: str) -> None:
+    """Score the columns that are on a standard scale, by the steps that they use between them."""
+    steps, is_pair = _SCALES[scale], scale.count(",") == 1
+    users = [c for c in columns if _is_on(c, steps.keys(), {0, 1} if is_pair else set())]
+    given = {word for column in users for word in column.words if word in steps}
+    used = {steps[word] for word in given}
+    if len(used) < len(given):  # Two wordings of one step may be two steps.
+        return
+    if is_pair or scale == _AGREEMENT:  # These are symmetric, even if nobody chose one end.
+        used |= {max(steps.values()) - step for step in used}
+    is_binary = is_pair or (scale == _AGREEMENT and len(used) == 2)
+    for column in users:
+        column.recode({word: sorted(used).index(steps[word]) + (not is_binary) for word in given})
+        column.kind = "yes or no" if is_binary else scale
+
+
+def _is_on(column: Column, words: Set[Cell], numbers: Set[Cell]) -> bool:
+    """Tell whether a column's answers are a scale's, but for a stray word or two."""
+    n_known, share = len(words & column.tally.keys()), column.share(words | numbers)
+    return {*column.scores} <= numbers and (share == 1 or (n_known > 1 and share > 0.5))

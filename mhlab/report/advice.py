@@ -9,8 +9,8 @@ import numpy as np
 
 from .._messages import Message, Option
 from .._words import listed, rounded
-from ..data.options import in_brief
 from ..data.responses import Responses
+from ..data.typed import in_brief
 from ..people.sentences import percent, reversal
 from .sentences import of_kind, without
 

@@ -6,8 +6,8 @@ from typing import Any
 import ipywidgets as widgets
 
 from .._messages import Option
-from ..data.options import select
-from ..data.reading import Outline
+from ..data.typed import select
+from .outline import Outline
 from .spelling import FIELDS, HEADER_CHOICES, as_typed
 
 _HINTS = {

@@ -14,12 +14,12 @@ import ipywidgets as widgets
 from .._messages import Message, Option, worded
 from .._results import PLAIN_TEXT
 from ..data.files import SUFFIXES, expanded
-from ..data.reading import outline
 from ..data.responses import Responses
 from . import views, writing
 from .analysis import Report
 from .fields import LAYOUT, Fields
 from .inventory import Inventory, analyse
+from .outline import outline
 from .page import render
 from .picker import Picker
 from .reading import read

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import mhlab
-from mhlab.data.reading import outline
+from mhlab.report.outline import outline
 
 AGREE = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
 EVERYDAY = ["pace", "progress", "finished", "weight", "time", "support"]
@@ -70,26 +70,58 @@ def test_a_bad_item_in_the_series_stays_for_the_analysis_to_find(read, same):
     same(read(items), items)
 
 
+@pytest.mark.parametrize("names", [numbered("q", 7), ["calm", *EVERYDAY]], ids=["series", "words"])
+@pytest.mark.parametrize("n", [8, 12, 20, 30, 60, 500])
+def test_items_are_read_however_few_people_leave_scores_unused(names, n, read, same):
+    items = scale(names, 500)
+    items.iloc[:, 2] = (items.iloc[:, 2] - 3).clip(1) + (np.arange(500) > 490) * 3
+    items.iloc[:, 4] = items.iloc[:, 4].clip(3)
+    others = {"id": range(1, 501), "age": np.arange(500) % 40 + 18, "total": items.sum(axis=1)}
+    same(read(items.assign(**others)[:n]), items[:n])
+
+
+@pytest.mark.parametrize("n", [12, 30, 500])
+@pytest.mark.parametrize("values", [[1, 2], [0, 1], [1, 3, 5, 6, 7, 8]], ids=str)
+def test_a_numbered_background_question_asks_however_many_people_there_are(values, n, read):
+    table = scale(numbered("Q", 9), n).assign(Q1=np.resize(values, n))
+    assert question(read, table).startswith("Q1 may or may not")
+
+
+def test_a_series_that_nobody_passed_stays(read, same):
+    items = scale(numbered("a", 4) + numbered("b", 4), 12, 2, 0).assign(b1=0, b2=0, b3=0)
+    same(read(items), items)
+
+
+@pytest.mark.parametrize("names", [numbered("q"), EVERYDAY], ids=["series", "words"])
+@pytest.mark.parametrize("codes", [[99], [97, 98, 99], [-9, 99]], ids=str)
+def test_codes_in_one_item_do_not_make_it_a_stranger(codes, names, read):
+    table = scale(names)
+    table.iloc[:60, 0] = np.resize(codes, 60)
+    assert question(read, table).kind == "missing code"
+
+
 def test_everyday_names_that_go_together_are_items(read, same):
     assert not same(read(scale(EVERYDAY)), scale(EVERYDAY))
 
 
 @pytest.mark.parametrize("n", [12, 30, 500])
-@pytest.mark.parametrize("name", ["age", "Educ", "passed", "Year of study"])
+@pytest.mark.parametrize("name", ["income", "Educ", "passed", "Year of study"])
 def test_a_background_name_on_the_range_asks_however_many_people_there_are(name, n, read, same):
     table = scale([*EVERYDAY, name], n, categories=2)
     assert question(read, table).startswith(f"{name} may or may not")
     same(read(table.assign(**{name: 10 + table[name]})), table[EVERYDAY])
 
 
-@pytest.mark.parametrize("n", [12, 30, 100, 500])
-def test_a_stranger_on_the_range_is_named_however_many_people_there_are(n, read):
-    table = scale(EVERYDAY, n).assign(region=np.random.default_rng(1).integers(1, 6, n))
-    try:
-        told = " ".join(read(table).notes)
-    except ValueError as error:
-        told = str(error).partition("may or may not")[0]
-    assert "region" in told
+@pytest.mark.parametrize("place", [0, 6])
+def test_a_stranger_on_the_range_before_or_after_the_items_asks(place, read):
+    table = scale(EVERYDAY)
+    table.insert(place, "region", np.random.default_rng(1).integers(1, 6, 200))
+    assert question(read, table).startswith("region may or may not")
+
+
+def test_a_weak_item_among_the_others_stays_for_the_analysis_to_find(read, same):
+    table = scale(EVERYDAY).assign(weight=np.random.default_rng(1).integers(1, 6, 200))
+    same(read(table), table)
 
 
 def test_a_smaller_second_trait_with_no_series_is_kept(read, same):
@@ -113,10 +145,12 @@ def test_each_option_in_a_question_settles_it(read):
     assert found[-1].scales == {"phq": tuple(numbered("phq")), "sw": tuple(numbered("sw", 4))}
 
 
-def test_two_formats_of_one_test_are_kept(read, same):
+def test_two_formats_are_one_test_only_in_one_series(read, same):
     trait = np.random.default_rng(5).normal(size=400)
     table = scale(numbered("mc"), 400, 2, 0, trait=trait)
     table = table.join(scale(numbered("essay", 3), 400, 5, 0, trait=trait))
+    assert question(read, table).startswith("essay1, essay2 and essay3 may or may not")
+    table.columns = numbered("q", 9)
     assert "differ in range" in same(read(table), table)
 
 
@@ -124,6 +158,7 @@ def test_several_scales_are_said_first(read):
     table = scale(numbered("A")).join(scale(numbered("N"), seed=1)).assign(id=range(200))
     first = read(table).notes[0]
     assert (first.kind, first.options[0].value) == ("several scales", {"A": "A1:A6", "N": "N1:N6"})
+    assert "form 2 scales" in first
     assert all(note.kind != "several scales" for note in read(table, scales="A=A*;N=N*").notes)
     one_trait = scale(numbered("A") + numbered("N"))
     assert read(one_trait).notes == ()
@@ -156,7 +191,8 @@ def test_a_name_may_be_a_standard_answer(read, same):
         (["Overall average,,2.91,3.02,3.10", "SD,,1.4,1.3,1.4"], 200),
         (["Total,,601,598,611"], 200),
         (["Max,,5,4,5"], 201),
-        (["Max,Planck,5,5,5"], 201),
+        (["Max,checked,5,5,5"], 200),
+        (["Ann,M,3,3,3"], 201),
         (["Max,,5,5,5", "Ann,,2,3,2"], 202),
     ],
 )
@@ -164,6 +200,13 @@ def test_only_a_true_summary_is_no_person(rows, n_people, read):
     table = scale(numbered("q", 3)).assign(name=numbered("P", 200), surname="")
     text = table[["name", "surname", "q1", "q2", "q3"]].to_csv(index=False) + "\n".join(rows)
     assert len(read(text).scores) == n_people
+
+
+@pytest.mark.parametrize("name", ["Max", "Min", "N", "SD"])
+def test_a_name_like_a_summary_costs_nobody_who_answers_in_words(name, read, same):
+    items = scale(numbered("q"), 20)
+    table = items.map(lambda x: AGREE[x - 1]).assign(who=[*"abcdefghijklopqrstu", name])
+    same(read(table), items)
 
 
 def test_positions_are_those_of_pandas(read, tmp_path):
@@ -196,7 +239,7 @@ def test_outline_answers_where_reading_asks(tmp_path):
     found = outline(path)
     assert (found.sheets, found.sheet, found.items) == (("Both", "Retest"), "Both", ())
     assert (found.columns, found.candidates) == ((*table, "id"), (*table,))
-    assert outline(path, "Retest").items == tuple(numbered("b"))
+    assert outline(path, sheet="Retest").items == tuple(numbered("b"))
 
 
 OTHERS = {

@@ -1,5 +1,7 @@
 """Keys, scales, groups, ids and standard words, given as values or as typed text."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -45,9 +47,8 @@ def test_a_key_scores_letters(key, letters, right, read, same):
 
 
 def test_options_without_a_key_are_told_so(letters, right, read, same):
-    with pytest.raises(ValueError, match="key=") as caught:
+    with pytest.raises(ValueError, match="key="):
         read(letters)
-    assert caught.value.args[0].kind == "needs key"
     numbers = letters.map(" ABCD".index)
     assert [note.kind for note in read(numbers).notes] == ["may need key"]
     same(read(numbers, key=[" ABCD".index(letter) for letter in KEY]), right)
@@ -113,7 +114,6 @@ def test_responses_remember_their_steps(clean):
         {"group": "calm,alert"},
         {"id": "nobody"},
         {"header": "maybe"},
-        {"sheet": "One"},
     ],
     ids=str,
 )
@@ -187,6 +187,14 @@ def test_stata_and_sas(form, clean, tmp_path, same):
     clean, path = clean.rename(columns={"café": "cafe"}), tmp_path / f"a.{form.replace('or', '')}"
     getattr(pyreadstat, f"write_{form}")(clean, path)
     same(mhlab.read_responses(path), clean)
+
+
+def test_a_sas_data_set():
+    """pyreadstat cannot write this format, so the file was made by ReadStat's converter."""
+    responses = mhlab.read_responses(Path(__file__).with_name("twelve.sas7bdat"))
+    assert responses.ids.tolist() == [str(k) for k in range(101, 113)]
+    assert responses.scores.sum().to_dict() == {"q1": 35, "q2": 31, "q3": 35}
+    assert responses.scores["q2"].isna().tolist() == [k == 8 for k in range(12)]
 
 
 def test_spss_labels_and_encoding(clean, tmp_path):

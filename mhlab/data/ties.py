@@ -1,0 +1,51 @@
+"""How a column goes with the items, for the few cases that names and ranges leave open."""
+
+import numpy as np
+
+from .._types import Floats
+from .cells import Column
+from .correlations import correlate, sample
+from .ranges import is_flag, without_codes
+
+
+def _sample(columns: list[Column]) -> Floats:
+    """Give a sample of the scores, with NaN for codes such as 99 too."""
+    x, scores = sample(columns), [without_codes(column) or [np.nan] for column in columns]
+    return np.where((x >= [min(s) for s in scores]) & (x <= [max(s) for s in scores]), x, np.nan)
+
+
+def parts_of(column: Column, others: list[Column]) -> list[str]:
+    """Name the `others` that a column adds up, if it does. A reversed one has the weight -1."""
+    others = [other for other in others if other is not column]
+    x = _sample([*others, column])
+    x = np.diff(x[np.isfinite(x).all(axis=1)], axis=0)
+    weights = np.linalg.lstsq(x[:, :-1], x[:, -1])[0].round().clip(-1, 1)
+    parts = [other.name for other, weight in zip(others, weights, strict=True) if weight]
+    # With no people to spare, any column can be fitted.
+    is_exact = len(x) > len(others) + 2 and np.array_equal(x[:, :-1] @ weights, x[:, -1])
+    return parts if is_exact and len(parts) > 1 else []
+
+
+def is_pass_mark(column: Column, items: list[Column]) -> bool:
+    """Tell whether a column has two common scores, and only says if the items' sum is high."""
+    if len(column.scores) != 2 or not is_flag(column):
+        return False
+    x = _sample([column, *(item for item in items if item is not column)])
+    low, high = (np.nansum(x[x[:, 0] == score, 1:], axis=1) for score in column.scores)
+    return bool(low.size and high.size and low.max() < high.min())
+
+
+def unrelated(columns: list[Column]) -> list[Column]:
+    """Give the columns whose strongest correlation is clearly under half of a typical one's."""
+    r, n = correlate(_sample(columns))
+    closest = np.abs(r - np.eye(len(r))).max(axis=1)
+    gap = np.median(closest) - closest
+    return [columns[k] for k in np.flatnonzero((gap > closest) & (gap**2 * n.diagonal() > 4))]
+
+
+def go_with(others: list[Column], items: list[Column]) -> bool:
+    """Tell whether all `others` clearly correlate with the items, about as these do themselves."""
+    r, n = (each[:, : len(items)] for each in correlate(_sample(items + others)))
+    typical = np.abs(r[np.triu_indices(len(items), 1)]).mean()
+    sizes, zs = (np.abs(each[len(items) :]).mean(axis=1) for each in (r, r * np.sqrt(n)))
+    return bool(sizes.min() > 0.55 * typical and zs.min() > 2.25)
