@@ -85,18 +85,23 @@ class Column:
             codes, distinct = pd.factorize(cells.values)
         except (TypeError, ValueError):  # Lists in the cells, or numbers in another byte order.
             codes, distinct = pd.factorize(pd.Series(cells.tolist()).map(str, na_action="ignore"))
-        #: What its name shares with those numbered like it, and its kind of answers.
-        self.name, self.stem, self.kind = name, stem, "numbers"
+        #: `stem` is what its name shares with those numbered like it.
+        self.name, self.stem = name, stem
         #: The distinct cells, and each row's place among them. The empty cell is the first.
         self.typed = ["", *distinct.tolist()] if len(distinct) <= _CROWD else []
         self.codes = (codes + 1).astype(np.uint8)
         self.counts = np.bincount(self.codes, minlength=len(self.typed)).tolist()
-        #: What each distinct cell stands for, None being no answer.
-        self.meanings: list[Cell | None] = [parse(cell) for cell in self.typed]
         #: The categories of a DataFrame's ordered column.
         self.order = list(cells.dtype.categories) if getattr(cells.dtype, "ordered", False) else []
         #: The labels that an SPSS or Stata file gives to the codes.
         self.labels: dict[Cell, str] = {parse(code): text for code, text in (labels or {}).items()}
+        self.reset()
+
+    def reset(self) -> None:
+        """Take every cell at its word."""
+        self.kind = "numbers"
+        #: What each distinct cell stands for, None being no answer.
+        self.meanings: list[Cell | None] = [parse(cell) for cell in self.typed]
         self.recode({"": None})
 
     def recode(self, new: Mapping[Any, Cell | None]) -> None:
@@ -112,6 +117,11 @@ class Column:
         #: The answers that are numbers, the lowest first, and the others.
         self.scores = sorted(answer for answer in self.tally if not isinstance(answer, str))
         self.words = [answer for answer in self.tally if isinstance(answer, str)]
+
+    def as_typed(self) -> list[Cell | None]:
+        """Give the distinct cells before any scoring, with None for no answer."""
+        cells = zip(self.typed, self.meanings, strict=True)
+        return [None if meaning is None else parse(cell) for cell, meaning in cells]
 
     def blanks(self) -> Counter[str]:
         """Count what was typed for no answer."""

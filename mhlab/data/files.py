@@ -11,6 +11,7 @@ from .._words import listed
 from .cells import cell_text
 from .delimited import read_delimited
 from .limits import MAX_BYTES, check_file
+from .options import Options
 from .table import Table
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -25,7 +26,7 @@ def expanded(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))
 
 
-def read_file(path: Path, sheet: str | None, encoding: str | None) -> Table:
+def read_file(path: Path, options: Options) -> Table:
     """Read a file by its ending."""
     name, suffix = repr(str(path)), path.suffix.lower()
     if not path.is_file():
@@ -35,14 +36,14 @@ def read_file(path: Path, sheet: str | None, encoding: str | None) -> Table:
         raise refusal("limit", told)
     try:
         if suffix in SPREADSHEETS:
-            return _read_sheet(path, sheet)
+            return _read_sheet(path, options.sheet)
         if suffix in _STATISTICAL:
-            return _read_statistical(path, suffix[1:], encoding)
-        return read_delimited(path.read_bytes(), encoding)
+            return _read_statistical(path, suffix[1:], options.encoding)
+        return read_delimited(path.read_bytes(), options)
     except Exception as error:  # Each library has errors of its own.
         if error.args and isinstance(error.args[0], Message):
             raise
-        told = f"Cannot read {name} ({listed([error])}); correct it, or save it again"
+        told = f"Cannot read {name} ({listed([error])}); correct it or save it again"
         remedy = () if suffix in SPREADSHEETS else (", or pass ", Option("encoding"))
         raise refusal("unreadable", told, *remedy, ".") from None
 

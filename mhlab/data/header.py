@@ -7,7 +7,7 @@ column of answers is *wording*. A row with an answer is a person, unless it is a
 import re
 from collections import Counter
 from collections.abc import Set
-from itertools import compress, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -20,14 +20,22 @@ from .limits import MAX_CATEGORIES, TOP
 from .names import UNNAMED
 from .options import Options
 from .table import Table
+from .typed import several
 from .words import KNOWN
 
-#: What a summary row may be called. Each group is named for a method of pandas.
-_SUMMARY = re.compile(
-    r"(?:(?:grand|column|overall|group|item) )?(?:(?P<max>max\w*( points| score)?|points possible)"
-    r"|(?P<min>min(imum)?)|(?P<mean>mean|average|avg)|(?P<median>median)|(?P<sum>totals?|sum)"
-    r"|(?P<count>count|n)|(?P<std>sd|std|st(andard|d?\.?) ?dev\w*))\W*"
-)
+#: What a summary row may be called, by pandas' name for its statistic.
+_SUMMARIES = {
+    "max": r"max(imum)?\.?( points| marks| score)?|(total )?(points|marks)( possible)?|out of",
+    "min": r"min(imum)?",
+    "mean": r"mean|average|avg",
+    "median": r"median",
+    "mode": r"mode",
+    "sum": r"totals?|sum",
+    "count": r"count|n",
+    "std": r"sd|std|st(andard|d?\.?) ?dev\w*",
+}
+_LABEL = "|".join(f"(?P<{statistic}>{words})" for statistic, words in _SUMMARIES.items())
+_SUMMARY = re.compile(rf"(?:(?:grand|column|overall|group|item) )?(?:{_LABEL})\W*")
 
 
 class Row(NamedTuple):
@@ -49,8 +57,7 @@ def find_people(table: Table, options: Options) -> pd.Index:
         return pd.RangeIndex(len(cells))
     rows, titles, start = _outer_rows(cells, KNOWN | options.codes | {*options.ranks}), [], 0
     if not table.has_names and (at := _header(rows, options.header)) is not None:
-        typed = cells.iloc[rows[at].place].items()
-        cells.columns = [f"column {k + 1}" if pd.isna(n) else cell_text(n) for k, n in typed]
+        cells.columns = _names(cells, rows[at:])
         start, titles, rows = rows[at].place + 1, rows[:at], rows[at + 1 :]
     elif not table.has_names:
         cells.columns = item_names(cells.shape[1])
@@ -58,6 +65,8 @@ def find_people(table: Table, options: Options) -> pd.Index:
         table.notes.append(Message("no header", told))
 
     margins = _margins(rows, cells)
+    if several(options.key):  # A teacher's sheet may hold the key as a row.
+        margins += [r.place for r in rows[:1] + rows[-1:] if {"key", "answer key"} & {*r.cells}]
     for row in takewhile(lambda row: row.place in margins, rows):
         start = row.place + 1
     if skipped := sorted({*(r.place for r in titles), *margins, *_headers_again(cells, start)}):
@@ -76,20 +85,24 @@ def _outer_rows(table: pd.DataFrame, known: Set[Cell]) -> list[Row]:
     typed = table.iloc[places].astype(object).to_numpy(na_value="")
     rows = [[parse(cell) for cell in row] for row in typed]
     # A1 recurs as A2, and P001 as P002. A header that is there twice does not recur.
-    form = {cell: re.sub(r"\d+$", "#", str(cell)) for cell in set().union(*rows)}
+    form = {cell: re.sub(r"\d", "#", str(cell)) for cell in set().union(*rows)}
     uses = Counter(each for row in set(map(tuple, rows)) for each in {form[cell] for cell in row})
-    answers = {c for c in form if isinstance(c, float) or c in known or uses[form[c]] > 2} - BLANKS
-    wording = form.keys() - answers - BLANKS
-    # A column of names or comments says nothing of its row.
-    weight = {cell: 2 * (cell in answers) - (cell in wording) for cell in form}
-    of_answers = [
-        sum(map(weight.__getitem__, c)) > 0 or not answers for c in zip(*rows, strict=True)
-    ]
-    inner = (list(compress(row, of_answers)) for row in rows)
-    return [
-        Row(place, row, wording.intersection(cells), [cell for cell in cells if cell in answers])
-        for place, row, cells in zip(places.tolist(), rows, inner, strict=True)
-    ]
+    certain = {cell for cell in form if isinstance(cell, float) or cell in known} - BLANKS
+    recurring = certain | {cell for cell in form if uses[form[cell]] > 2} - BLANKS
+    found = [Row(place, row, set(), []) for place, row in zip(places.tolist(), rows, strict=True)]
+    for column in zip(*rows, strict=True):
+        filled = [
+            (row, cell) for row, cell in zip(found, column, strict=True) if cell not in BLANKS
+        ]
+        # Among numbers, a word is no answer for recurring in another column.
+        answers = (
+            certain if 2 * sum(cell in certain for _, cell in filled) > len(filled) else recurring
+        )
+        # A column of names or comments says nothing of its row.
+        if 3 * sum(cell in answers for _, cell in filled) > len(filled) or not recurring:
+            for row, cell in filled:
+                (row.answers.append if cell in answers else row.wording.add)(cell)
+    return found
 
 
 def _header(rows: list[Row], header: bool | None) -> int | None:
@@ -99,14 +112,31 @@ def _header(rows: list[Row], header: bool | None) -> int | None:
         return next(k for k, row in enumerate(rows) if len(row.wording) >= 0.8 * most)
     at = next((k for k, row in enumerate(rows) if len(row.answers) > 1), 0)
     first, below = rows[at].answers, {cell for row in rows[at + 1 :] for cell in row.answers}
-    counts_up = len(first) > 2 and first in ([*range(len(first))], [*range(1, len(first) + 1)])
-    if header is None and counts_up and below.isdisjoint(first[-2:]):
+    if header is not None or len({*first}) < max(len(first), 3):
+        return at if header else None
+    # No two cells of the first row are alike, as is so with names such as 1, 2, 3 or 1a, 1b, 2.
+    counts_up = first in ([*range(len(first))], [*range(1, len(first) + 1)])
+    if rows[at].wording or (counts_up and below.isdisjoint(first[-2:])):
         return at
-    if header is None and (counts_up or 2 * len({*first} - below) > max(len(first), 2)):
+    if (
+        counts_up
+        or 2 * len({*first} - below) > len(first)
+        or all(isinstance(c, str) for c in first)
+    ):
         told = f"The first row, {listed(map(plain, first))}, could be names or a person's answers"
         remedy = Option("header", True), " for names, or ", Option("header", False), "."
         raise refusal("which header", f"{told}; pass ", *remedy)
-    return at if header else None
+    return None
+
+
+def _names(table: pd.DataFrame, rows: list[Row]) -> list[str]:
+    """Give the names in the first of `rows`."""
+    names = table.iloc[rows[0].place].astype(object)
+    if len(rows) > 1 and _is_wording(rows[1]):
+        # A question may span the columns of a grid, whose statements are then in the next row.
+        is_spanned = names.isna() | names.isna().shift(-1, fill_value=False)
+        names = table.iloc[rows[1].place].astype(object).where(is_spanned).combine_first(names)
+    return [f"column {k + 1}" if pd.isna(name) else cell_text(name) for k, name in names.items()]
 
 
 def _margins(rows: list[Row], table: pd.DataFrame) -> list[int]:
@@ -137,7 +167,8 @@ def _is_summary(row: pd.Series, statistic: str, others: pd.DataFrame) -> bool:
     """Tell whether a row's numbers are that statistic of the other rows, or mostly no answers."""
     if len(row := row[others.columns].dropna()) < 2:
         return False
-    gap = row - others[row.index].agg(statistic)
+    true = others.mode().iloc[0] if statistic == "mode" else others.agg(statistic)
+    gap = row - true[row.index]
     is_true = {"max": gap >= 0, "min": gap <= 0}.get(statistic, gap.abs() <= 0.5)
     is_answer = row.between(others.min(axis=None), others.max(axis=None)) & (row % 1 == 0)
     return bool(is_true.all() or is_answer.mean() <= 0.5)

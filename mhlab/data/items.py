@@ -5,8 +5,10 @@ outside is left out and named, and what may belong raises a question. A small sa
 unused and correlations unclear; neither is held against a column on the items' range.
 """
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 from itertools import takewhile
 
 from .._messages import Message, Option, refusal
@@ -21,15 +23,17 @@ from .typed import in_brief
 
 #: These stand in place of the reason to leave a column out, if it may yet be an item.
 _DOUBT, _OTHER_RANGE = "?", "~"
+#: REDCap writes a question's boxes as race___1, and Qualtrics its order of display as Q1_DO_1.
+_NO_RATINGS = ("___", "_DO_")
 
 
 def choose(columns: list[Column], table: Table, is_keyed: bool = False) -> list[Column]:
     """Leave out the columns that are not items, and say why."""
     out = {column: no_item(column) for column in columns}
-    # The options of multiple-choice items are no scores, and need not share a range.
-    by_range = [] if is_keyed and series(columns) else [_by_range]
-    for judge in [_by_text, _by_name, *by_range]:
-        out |= judge([column for column in columns if not out[column]])
+    out |= _by_text([column for column in columns if not out[column]], is_keyed)
+    out |= _by_name([column for column in columns if not out[column]])
+    if not (is_keyed and series(columns)):  # Options are no scores, and need not share a range.
+        out |= _by_range([column for column in columns if not out[column]])
     sure, others = ([c for c in columns if out[c] == why] for why in ("", _OTHER_RANGE))
     check_size(items=len(sure))
     out |= _by_ties(sure, others)
@@ -63,22 +67,22 @@ def no_item(column: Column) -> str:
     return "" if column.tally else "empty"
 
 
-def series(columns: Iterable[Column], least: int = 3) -> dict[Column, str]:
+def series(columns: list[Column], least: int = 3) -> dict[Column, str]:
     """Give the series of each column that is numbered like others, or is a row of their grid."""
-    stems = {column: column.stem for column in columns if column.stem is not None}
+    spellings = {c.stem.lower(): c.stem for c in columns[::-1] if c.stem is not None}
+    stems = {c: spellings[c.stem.lower()] for c in columns if c.stem is not None}
     found = {stem for stem, size in Counter(stems.values()).items() if size >= least}
     # Beside a grid Q2_1, Q2_2, ..., the columns Q1 and Q3 are questions of their own.
     found -= {stem[:k] for stem in found for k, char in enumerate(stem) if char.isdigit()}
-    # REDCap writes the boxes of one question as race___1, race___2, and so on.
-    found = {stem for stem in found if not stem.endswith("___")} or found
+    found = {stem for stem in found if not stem.endswith(_NO_RATINGS)} or found
     return {column: stem for column, stem in stems.items() if stem in found}
 
 
-def _by_text(columns: list[Column]) -> dict[Column, str]:
-    """Leave out free text. Words are answers if columns share them, or they recur in a series."""
+def _by_text(columns: list[Column], is_keyed: bool) -> dict[Column, str]:
+    """Leave out free text. Words are answers if columns share them, or they recur in a quiz."""
     text = [column for column in columns if column.kind == "words"]
     users = Counter(word for column in text for word in column.words)
-    quiz = [column for column in series(text) if 2 * len(column.tally) <= column.tally.total()]
+    quiz = [c for c in (text if is_keyed else series(text)) if 2 * len(c.tally) <= c.tally.total()]
     own = (c for c in text if c.share(word for word in c.words if users[word] > 1) <= 0.5)
     # Among items with the user's labels, one with as many words of its own may be an item too.
     n_labels = max((len(c.tally) for c in columns if c.kind == "labels"), default=0)
@@ -93,12 +97,14 @@ def _by_name(columns: list[Column]) -> dict[Column, str]:
     if not numbered or not loose:
         return out
     # B1 and B2 beside A1 to A9 are too few for a series, but count if they have its range.
-    pairs = series(columns, 2)
-    misfits = _by_range(list(numbered | pairs))
+    pairs, trios = series(columns, 2), zip(columns, columns[1:], columns[2:], strict=False)
+    between = [b for a, b, c in trios if b in loose and numbered.get(a, 0) == numbered.get(c)]
+    misfits = _by_range([c for c in columns if c in numbered or c in pairs or c in between])
     outside = [column for column in loose if column not in out and misfits.get(column, True)]
     out |= dict.fromkeys(outside, "outside the items' series")
+    out |= {column: _DOUBT for column in between if column not in out and column not in pairs}
     # The scale that is meant may be among these: as many on one range, or three unnumbered ratings.
-    varying = [column for column in outside if len(column.tally) > 1 and "___" not in column.name]
+    varying = [c for c in outside if len(c.tally) > 1 and not (c.stem or "").endswith(_NO_RATINGS)]
     rivals = [column for column, why in _by_range(varying).items() if not why]
     n_ratings = sum(column.stem is None and len(column.scores) > 2 for column in rivals)
     are_rivals = len(rivals) >= len(numbered) or n_ratings > 2
@@ -122,7 +128,8 @@ def _by_range(columns: list[Column]) -> dict[Column, str]:
         first, last = min(scores := without_codes(column)), max(scores)
         is_off = column in at_edge or column not in on_range
         is_background = column not in numbered and is_named(column.name, BACKGROUND)
-        is_far = last - first > max(10, 2 * (high - low)) or first > high + 1 or last < low - 1
+        is_wide = column not in numbered and last - first > max(10, 2 * (high - low))
+        is_far = is_wide or first > high + 1 or last < low - 1
         if last > high and (parts := ties.parts_of(column, on_range)):
             out[column] = f"the total of {listed(parts, 4)}"
         elif (is_off and is_far) or sum([is_off, is_background, first == last]) > 1:
@@ -141,7 +148,11 @@ def _by_ties(items: list[Column], others: list[Column]) -> dict[Column, str]:
     may_belong = all(c.stem in stems and not ties.is_pass_mark(c, items) for c in others)
     belong = len(items) > 1 and others and may_belong and ties.go_with(others, items)
     out = dict.fromkeys(others, "" if belong else _DOUBT)
-    if len(items) < 4 or series(items):
+    if numbered := series(items + others):
+        # Beside gad7, a gad7_severity is more likely derived from the items than one of them.
+        names, head = {column.name for column in numbered}, partial(re.sub, r"(?<=\d)\D+$", "")
+        return out | {c: _DOUBT for c in numbered if c.name != head(c.name) in names}
+    if len(items) < 4:
         return out
     unrelated = ties.unrelated(items)
     strangers = _outermost(items, lambda c: c in unrelated or ties.is_pass_mark(c, items))
@@ -163,10 +174,12 @@ def _values(column: Column) -> str:
 def _question(items: list[Column], doubtful: list[Column], names: list[str]) -> ValueError:
     """Offer each way to settle which columns are items."""
     sure, unsure = ([column.name for column in each] for each in (items, doubtful))
-    told = f"{listed(unsure, 4)} may or may not belong with the items {listed(sure, 4)}. Pass "
-    parts: list[str | Option] = [told, Option("items", in_brief(sure, names)), " or "]
-    parts += [Option("exclude", in_brief(unsure, names)), " to leave that out, "]
-    if len(unsure) > 2:
+    rest = f"belong with the items {listed(sure, 4)}" if sure else "be items"
+    parts: list[str | Option] = [f"{listed(unsure, 4)} may or may not {rest}. Pass "]
+    if sure:
+        parts += [Option("items", in_brief(sure, names)), " or "]
+        parts += [Option("exclude", in_brief(unsure, names)), " to leave that out, "]
+    if sure and len(unsure) > 2:
         parts += [Option("items", in_brief(unsure, names)), " to use that alone, "]
     parts += [Option("items", in_brief(sure + unsure, names)), " for all as one scale"]
     if series(doubtful) and len({*(found := series(items + doubtful)).values()}) > 1:

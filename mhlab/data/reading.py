@@ -127,8 +127,9 @@ def read_responses(
     if left_out := [name for name in names if name not in asked and name not in beside]:
         table.notes.append(Message("left out", f"Left out, as asked: {listed(left_out, 3)}."))
 
-    columns = interpret(table.columns(asked), options)
-    columns = columns if wanted else choose(columns, table, is_keyed=bool(several(options.key)))
+    columns = table.columns(asked)
+    if not wanted:
+        columns = choose(interpret(columns, options), table, is_keyed=bool(several(options.key)))
     options.resolve_for_items({column.name: names[column.name] for column in columns})
     scores = score(columns, table, options)
 
@@ -154,7 +155,7 @@ def read_responses(
 def read_table(path: Source, options: Options) -> Table:
     """Give a table with named columns and a row a person, indexed as the scores will be."""
     if isinstance(path, str | os.PathLike):
-        table = read_file(expanded(path), options.sheet, options.encoding)
+        table = read_file(expanded(path), options)
         positions = find_people(table, options)
     else:
         find_people(table := Table(as_table(path), has_names=True), options)

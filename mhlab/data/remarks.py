@@ -169,10 +169,11 @@ def ranges(columns: list[Column], notes: list[str]) -> dict[Column, tuple[float,
     # An item whose own highest score is popular, and yet not the scale's, has fewer categories.
     if not any(c.scores[-1] < values[-1] and are_many(c, c.scores[-1:]) for c in varying):
         return dict.fromkeys(columns, (values[0], values[-1]))
-    ends = {column: (column.scores[0], column.scores[-1]) for column in columns}
-    alike = {ends[a]: [b.name for b in varying if ends[b] == ends[a]] for a in varying}
-    spans = [f"{low:g} to {high:g} for {listed(names, 3)}" for (low, high), names in alike.items()]
+    # Items that share their highest score share their lowest, whether or not each has used it.
+    alike = {a.scores[-1]: [b for b in varying if b.scores[-1] == a.scores[-1]] for a in varying}
+    lows = {high: min(c.scores[0] for c in members) for high, members in alike.items()}
+    spans = [f"{lows[k]:g} to {k:g} for {listed((c.name for c in alike[k]), 3)}" for k in alike]
     told = "; ".join(spans[:4] + ["and so on"] * (len(spans) > 4))
     told += ". All were kept; an item with a wider range weighs more in the sum score."
     notes.append(Message("different ranges", f"The items differ in range: {told}"))
-    return ends
+    return {c: (lows.get(c.scores[-1], c.scores[0]), c.scores[-1]) for c in columns}

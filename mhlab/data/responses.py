@@ -23,7 +23,6 @@ from .options import Options
 from .scoring import score
 from .table import Table
 from .typed import select
-from .words import interpret
 
 #: Once this share of the people is dropped, the items that cost the most are named.
 _MANY = 0.1
@@ -184,7 +183,7 @@ def _as_it_is(table: Table) -> pd.DataFrame:
     check_table(table.cells)
     check_size(items=table.cells.shape[1])
     try:
-        return score(interpret(table.columns(), Options()), table, Options(), as_it_is=True)
+        return score(table.columns(), table, Options(), as_it_is=True)
     except ValueError as error:
         told = error.args[0]
         where = " Such options go in mhlab.read_responses(table, ...)." if told.options else ""

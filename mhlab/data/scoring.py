@@ -14,6 +14,7 @@ from .options import Options, as_missing, bad_option
 from .ranges import main_run, pooled
 from .table import Table
 from .typed import several
+from .words import interpret
 
 #: Stands for a missing answer in a matrix of scores, which all lie within `_LARGEST` of 0.
 NO_SCORE, _LARGEST = np.iinfo(np.int16).max, 10_000
@@ -28,6 +29,10 @@ def score(
 
     With `as_it_is`, the table was passed straight to an analysis, which has no option for a code.
     """
+    scales = [[c for c in columns if c.name in items] for items in (options.scales or {}).values()]
+    rest = [column for column in columns if not any(column in scale for scale in scales)]
+    for scale in [*scales, rest]:
+        interpret(scale, options)
     _refuse_columns(columns, options)
     if keyed := [column for column in columns if column.name in (options.key or ())]:
         _apply_key(keyed, options, table.notes)
@@ -38,8 +43,6 @@ def score(
             "labels", "lists no answer that the items have; correct it, or leave it out."
         )
     table.notes += [*remarks.coding(columns, options), *remarks.copies(columns)]
-    scales = [[c for c in columns if c.name in items] for items in (options.scales or {}).values()]
-    rest = [column for column in columns if not any(column in scale for scale in scales)]
     ends: dict[Column, tuple[float, float]] = {}
     for scale in filter(None, [*scales, rest]):
         _screen(scale, options, as_it_is, table.notes)
@@ -90,8 +93,7 @@ def _apply_key(columns: list[Column], options: Options, notes: list[str]) -> Non
     if options.may_have_codes and not any(column.words for column in columns):
         _refuse_codes(columns, False)
     for column in columns:  # A key speaks of the options as they were typed.
-        cells = zip(column.typed, column.meanings, strict=True)
-        column.meanings = [None if meaning is None else parse(cell) for cell, meaning in cells]
+        column.meanings = column.as_typed()
     given = {cell for column in columns for cell in column.meanings if cell is not None}
     shown = listed(sorted(map(cell_text, given)), 10)
     for column in columns:
@@ -107,17 +109,14 @@ def _apply_key(columns: list[Column], options: Options, notes: list[str]) -> Non
 
 def _refuse_non_scores(column: Column, items: list[Column], table: Table) -> None:
     if column.words and (column.kind != "numbers" or len(column.words) > 1):
-        words = listed(sorted({repr(word) for each in items for word in each.words}), 12)
-        told = f"{column.name!r} has answers whose order is not known, among {words}. Give any "
-        parts = (
-            told,
-            "that means no answer with ",
-            Option("missing"),
-            "; then ",
-            *_LABELS,
-            *_OR_EXCLUDE,
-        )
-        raise refusal("needs labels", *parts, *(() if column.scores else remarks.KEY))
+        given = {
+            cell for each in items if each.words for cell in each.as_typed() if cell is not None
+        }
+        words = listed(sorted(repr(cell_text(cell)) for cell in given), 12)
+        unknown = f"{listed(sorted(map(repr, column.words)), 3)}," if column.scores else "answers"
+        told = f"{column.name!r} has {unknown} whose order is not known, among {words}. Give any "
+        ways = "that means no answer with ", Option("missing"), "; then ", *_LABELS, *_OR_EXCLUDE
+        raise refusal("needs labels", told, *ways, *(() if column.scores else remarks.KEY))
     for cell in [*column.words, *(value for value in column.scores if value % 1 != 0)]:
         rows = table.cells.index if table.rows is None else table.rows
         row = rows[int(np.argmax(column.codes == column.meanings.index(cell)))]

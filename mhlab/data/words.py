@@ -41,15 +41,21 @@ _LABELLED = re.compile(r"\(?(-?\d+) ?[-–=:.()] ?[^\W\d].*|[^\W\d].*\((-?\d+)\)
 
 
 def interpret(columns: list[Column], options: Options) -> list[Column]:
-    """Give a score to every answer that has one for certain, and each column its kind."""
+    """Give a score to every answer that has one for certain, and each column its kind.
+
+    Words are ranked among those that these columns use, so other company can give other scores.
+    """
     missing, labels = options.codes, options.ranks
     for column in columns:
+        column.reset()
         labelled = (code for code, text in column.labels.items() if parse(text) in missing)
         column.recode(dict.fromkeys([*missing, *labelled]))
         if not labels.keys().isdisjoint(column.tally):
             _apply_labels(column, labels)
         elif column.order:
-            _apply_order(column, missing)
+            # pandas.read_stata leaves out the categories that nobody chose.
+            orders = (c.order for c in columns if {*column.order} <= {*c.order})
+            _apply_order(column, max(orders, key=len), missing)
         column.recode(dict.fromkeys(BLANKS.intersection(column.words)))
         if column.kind == "numbers" and column.words:
             _take_numbers(column, missing)
@@ -59,7 +65,7 @@ def interpret(columns: list[Column], options: Options) -> list[Column]:
     for scale in sorted(_SCALES, key=lambda s: -len(words & _SCALES[s].keys())) if words else ():
         _apply_scale([column for column in waiting if column.kind == "numbers"], scale)
     for column in columns:
-        if column.share(column.words) > 0.5:
+        if column.share(column.words) > 0.5 and len(column.words) >= len(column.scores):
             column.kind = "words"
     return columns
 
@@ -73,9 +79,9 @@ def _apply_labels(column: Column, labels: Mapping[Cell, int]) -> None:
     column.kind = "labels"
 
 
-def _apply_order(column: Column, missing: Set[Cell]) -> None:
+def _apply_order(column: Column, order: list, missing: Set[Cell]) -> None:
     """Score the categories of an ordered column 1, 2, ..., unless they are rising numbers."""
-    steps = [parse(step) for step in column.order if not NO_ANSWER.search(str(step))]
+    steps = [parse(step) for step in order if not NO_ANSWER.search(str(step))]
     steps = [step for step in steps if step not in missing | (BLANKS - {"-", "--"})]
     if steps != sorted(step for step in steps if isinstance(step, float)):
         column.recode({step: rank for rank, step in enumerate(steps, 1)})
@@ -108,5 +114,6 @@ def _apply_scale(columns: list[Column], scale: str) -> None:
 
 def _is_on(column: Column, words: Set[Cell], numbers: Set[Cell]) -> bool:
     """Tell whether a column's answers are a scale's, but for a stray word or two."""
-    n_known, share = len(words & column.tally.keys()), column.share(words | numbers)
-    return {*column.scores} <= numbers and (share == 1 or (n_known > 1 and share > 0.5))
+    n_known = len(words & column.tally.keys())
+    is_mostly = n_known > len(column.words) / 2 or (n_known > 1 and column.share(words) > 0.5)
+    return {*column.scores} <= numbers and is_mostly

@@ -51,6 +51,13 @@ FORMS = {
     "pandas' index": lambda t: text(t, index=True),
     "R's write.table": lambda t: text(t.set_axis(t.index + 1), index=True, index_label=False),
     "R's write.table, with spaces": lambda t: text(t, index=True, index_label=False, sep=" "),
+    "R's write.table, with empty cells last": lambda t: text(
+        t.assign(remark=["", "fine"] * 40), index=True, index_label=False, sep="\t"
+    ),
+    "a spanning question": lambda t: (
+        "id,Started,How do you feel?,,,,\n"
+        + text(t.assign(at=1).set_index([t.index, "at"]).rename_axis(["", ""]), index=True)
+    ),
     "a printed DataFrame": lambda t: t.to_string(),
     "a last column with no name": lambda t: text(t.reset_index(names="id").assign(**{"": "ok"})),
     "a comment of two lines": lambda t: text(t.assign(remark='Fine,\nbut for "1,2"')),
@@ -105,6 +112,25 @@ def test_numbers_that_may_be_names_or_answers(clean, read):
         read(numbered)
     assert len(read(numbered, header=True).scores) == 80
     assert len(read(numbered, header=False).scores) == 81
+
+
+@pytest.mark.parametrize("names", ["1 2 3 4 5", "1a 1b 2 3 4"])
+def test_a_grade_book_with_numbers_for_names(names, clean, read, same):
+    items = clean.set_axis(names.split(), axis=1)
+    same(read(items.assign(Total=items.sum(axis=1))), items)
+
+
+@pytest.mark.parametrize("other", [["P001", "P002", "P003"], ["P1", "P2", "P3"]], ids=str)
+def test_cells_that_look_like_the_names_do_not_hide_the_header(other, clean, read, same):
+    items = clean.set_axis([f"P{k}" for k in range(1, 6)], axis=1)
+    same(read(items.assign(form=np.resize(other, 80))), items)
+
+
+def test_names_that_are_also_the_answers_codes(clean, read, same):
+    items = clean.set_axis([f"A{k}" for k in range(1, 6)], axis=1)
+    with pytest.raises(ValueError, match="header=True"):
+        read(items.map("A{}".format))
+    same(read(items.map("A{}".format), header=True), items)
 
 
 def test_named_encoding(clean, read, same):

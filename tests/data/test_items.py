@@ -100,6 +100,37 @@ def test_codes_in_one_item_do_not_make_it_a_stranger(codes, names, read):
     assert question(read, table).kind == "missing code"
 
 
+@pytest.mark.parametrize("name", ["gad7_severity", "attention", "gadR3"])
+def test_an_odd_name_in_a_series_asks(name, read):
+    table = scale(numbered("gad", 7))
+    table.insert(7 if "7" in name else 3, name, table.mean(axis=1).round())
+    assert question(read, table).startswith(f"{name} may or may not")
+
+
+def test_letter_case_and_an_order_of_display_change_no_series(read, same):
+    items = scale(["Q1_1", "Q1_2", "q1_3", "Q1_4", "Q1_5", "Q1_6"])
+    order = np.random.default_rng(0).random(items.shape).argsort(axis=1) + 1
+    same(read(items.join(pd.DataFrame(order, columns=numbered("Q1_DO_")))), items)
+
+
+@pytest.mark.parametrize("words", [AGREE, [1, 2, 3, 4, 5]], ids=["words", "numbers"])
+def test_an_item_that_seldom_applies_is_not_taken_for_text(words, read, same):
+    items = scale(numbered("q"))
+    table = items.map(lambda x: words[x - 1]).astype(object)
+    table.loc[40:159, "q3"] = "Not applicable"
+    assert "'not applicable'" in question(read, table)
+    same(read(table, missing="not applicable"), items.mask(table == "Not applicable"))
+
+
+def test_other_columns_and_other_scales_change_no_words_score(read, same):
+    four = scale(numbered("a"), categories=4)
+    words = four.map(lambda x: [*AGREE[:2], *AGREE[3:]][x - 1])
+    same(read(words.assign(satisfied=np.resize(["Somewhat agree", "Neutral"], 200))), four)
+    five = scale(numbered("b"))
+    both = words.join(five.map(lambda x: AGREE[x - 1]))
+    same(read(both, scales="a=a*; b=b*"), four.join(five))
+
+
 def test_everyday_names_that_go_together_are_items(read, same):
     assert not same(read(scale(EVERYDAY)), scale(EVERYDAY))
 
@@ -192,6 +223,8 @@ def test_a_name_may_be_a_standard_answer(read, same):
         (["Total,,601,598,611"], 200),
         (["Max,,5,4,5"], 201),
         (["Max,checked,5,5,5"], 200),
+        (["Min,,1,1,1", "Max marks,,5,5,5"], 200),
+        (["Ann,Key,2,3,2"], 201),
         (["Ann,M,3,3,3"], 201),
         (["Max,,5,5,5", "Ann,,2,3,2"], 202),
     ],
@@ -200,6 +233,13 @@ def test_only_a_true_summary_is_no_person(rows, n_people, read):
     table = scale(numbered("q", 3)).assign(name=numbered("P", 200), surname="")
     text = table[["name", "surname", "q1", "q2", "q3"]].to_csv(index=False) + "\n".join(rows)
     assert len(read(text).scores) == n_people
+
+
+@pytest.mark.parametrize("statistic", ["min", "max", "mean", "median", "mode", "sum", "count"])
+def test_each_summary_as_pandas_computes_it(statistic, read, same):
+    items = scale(numbered("q")).set_axis(numbered("P", 200))
+    row = items.mode()[:1] if statistic == "mode" else items.agg([statistic])
+    same(read(pd.concat([items, row.set_axis([statistic])]).reset_index(names="who")), items)
 
 
 @pytest.mark.parametrize("name", ["Max", "Min", "N", "SD"])

@@ -57,6 +57,18 @@ def test_options_without_a_key_are_told_so(letters, right, read, same):
         read(numbers, key="42143123")
 
 
+def test_a_quiz_with_options_of_its_own_and_the_key_as_a_row(letters, right, read, same):
+    names = [
+        f"Question on {topic}"
+        for topic in ["sun", "moon", "mars", "gold", "iron", "salt", "rain", "snow"]
+    ]
+    quiz = (letters + " " + pd.Series(names, letters.columns).str[12:]).set_axis(names, axis=1)
+    key = [f"{letter} {name[12:]}" for letter, name in zip(KEY, names, strict=True)]
+    same(read(quiz, key=key), right.set_axis(names, axis=1))
+    sheet = pd.concat([pd.DataFrame([list(KEY)], ["KEY"], letters.columns), letters])
+    same(read(sheet.reset_index(names="pupil"), key=KEY), right)
+
+
 def test_an_item_may_have_two_right_answers(letters, read, same):
     expected = pd.DataFrame({"q0": letters["q0"].isin(["A", "D"]), "q1": letters["q1"] == "B"})
     same(read(letters, key={"q0": ["A", "D"], "q1": "B"}), expected)

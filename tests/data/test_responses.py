@@ -82,7 +82,11 @@ def test_files_past_a_limit_are_refused(read, monkeypatch):
 
 def test_a_large_file_past_a_limit_is_refused_before_it_is_parsed(read, monkeypatch):
     rng = np.random.default_rng(0)
+    bank = pd.DataFrame(rng.integers(2, size=(40, 1200))).add_prefix("q").to_csv(index=False)
+    assert len(read(bank, items="q0:q9").items) == 10
     monkeypatch.setattr(pd, "read_csv", None)
+    with pytest.raises(ValueError, match="1,200 items"):
+        read(bank)
     monkeypatch.setattr(limits, "MAX_PEOPLE", 100)
     with pytest.raises(ValueError, match="450 people"):
         read(pd.DataFrame(rng.integers(2, size=(450, 21))).add_prefix("q"))

@@ -233,6 +233,13 @@ def test_an_ordered_column_is_scored_by_its_order(order, clean, same):
     same(mhlab.read_responses(table.astype(pd.CategoricalDtype(["N/A", *order], True))), clean)
 
 
+def test_an_ordered_column_that_lacks_a_category_is_scored_like_the_others(clean, same):
+    clean["calm"] = clean["calm"].clip(2)
+    table = clean.map(lambda x: LIKERT[x - 1]).astype(pd.CategoricalDtype(LIKERT, True))
+    table["calm"] = table["calm"].cat.remove_unused_categories()
+    same(mhlab.read_responses(table), clean)
+
+
 def test_no_answer_is_not_the_highest_category_and_a_set_is_no_order(clean):
     words = with_cell(clean.map(lambda x: LIKERT[x - 1]), "Don't know")
     with pytest.raises(ValueError, match="don't know"):
@@ -278,5 +285,6 @@ def test_names_that_hint_at_something_else(clean, read, same):
 
 
 def test_a_shorter_scale_is_reversed_within_its_own_range(clean, read, same):
-    clean["calm"] = clean["calm"].clip(upper=3)
+    clean["calm"], clean["alert"] = clean["calm"].clip(upper=3), clean["alert"].clip(2)
+    same(read(clean, reverse="alert"), clean.assign(alert=6 - clean.alert))
     assert "1 to 3 for calm" in same(read(clean, reverse="calm"), clean.assign(calm=4 - clean.calm))
