@@ -126,9 +126,8 @@ class Column:
     def blanks(self) -> Counter[str]:
         """Count what was typed for no answer."""
         cells = zip(self.typed, self.meanings, self.counts, strict=True)
-        return Counter(
-            {cell_text(c): n for c, meaning, n in cells if meaning is None and cell_text(c)}
-        )
+        found = {cell_text(cell): n for cell, meaning, n in cells if meaning is None}
+        return Counter({text: n for text, n in found.items() if text})
 
     def share(self, answers: Iterable[Cell]) -> float:
         """Give the part of the column's answers that these make up."""

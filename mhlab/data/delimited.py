@@ -13,6 +13,7 @@ from .._messages import Message, Option, refusal
 from .limits import MAX_BYTES, MAX_CATEGORIES, MAX_ITEMS, TOP, check_file, check_size
 from .options import Options
 from .table import Table
+from .typed import several
 
 _USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 
@@ -47,9 +48,7 @@ def _refuse_early(top: list[list[str]], options: Options) -> None:
     if len(sizes) > 1 and min(sizes) > 2 * MAX_CATEGORIES:
         told = f"Every column is past the limit of {MAX_CATEGORIES} categories"
         raise refusal("limit", f"{told}; pass whole-number scores, and no measurements.")
-    if all(
-        choice is None for choice in (options.items, options.exclude, options.scales, options.key)
-    ):
+    if not any(map(several, (options.items, options.exclude, options.scales, options.key))):
         check_size(items=sum(1 < size <= MAX_CATEGORIES for size in sizes))
 
 

@@ -91,13 +91,10 @@ def _outer_rows(table: pd.DataFrame, known: Set[Cell]) -> list[Row]:
     recurring = certain | {cell for cell in form if uses[form[cell]] > 2} - BLANKS
     found = [Row(place, row, set(), []) for place, row in zip(places.tolist(), rows, strict=True)]
     for column in zip(*rows, strict=True):
-        filled = [
-            (row, cell) for row, cell in zip(found, column, strict=True) if cell not in BLANKS
-        ]
+        filled = [pair for pair in zip(found, column, strict=True) if pair[1] not in BLANKS]
         # Among numbers, a word is no answer for recurring in another column.
-        answers = (
-            certain if 2 * sum(cell in certain for _, cell in filled) > len(filled) else recurring
-        )
+        is_certain = 2 * sum(cell in certain for _, cell in filled) > len(filled)
+        answers = certain if is_certain else recurring
         # A column of names or comments says nothing of its row.
         if 3 * sum(cell in answers for _, cell in filled) > len(filled) or not recurring:
             for row, cell in filled:
@@ -118,11 +115,8 @@ def _header(rows: list[Row], header: bool | None) -> int | None:
     counts_up = first in ([*range(len(first))], [*range(1, len(first) + 1)])
     if rows[at].wording or (counts_up and below.isdisjoint(first[-2:])):
         return at
-    if (
-        counts_up
-        or 2 * len({*first} - below) > len(first)
-        or all(isinstance(c, str) for c in first)
-    ):
+    are_words = all(isinstance(cell, str) for cell in first)
+    if counts_up or are_words or 2 * len({*first} - below) > len(first):
         told = f"The first row, {listed(map(plain, first))}, could be names or a person's answers"
         remedy = Option("header", True), " for names, or ", Option("header", False), "."
         raise refusal("which header", f"{told}; pass ", *remedy)
@@ -134,8 +128,9 @@ def _names(table: pd.DataFrame, rows: list[Row]) -> list[str]:
     names = table.iloc[rows[0].place].astype(object)
     if len(rows) > 1 and _is_wording(rows[1]):
         # A question may span the columns of a grid, whose statements are then in the next row.
-        is_spanned = names.isna() | names.isna().shift(-1, fill_value=False)
-        names = table.iloc[rows[1].place].astype(object).where(is_spanned).combine_first(names)
+        below = table.iloc[rows[1].place].astype(object)
+        is_gap = names.isna() & below.notna()
+        names = below.where(is_gap | is_gap.shift(-1, fill_value=False)).combine_first(names)
     return [f"column {k + 1}" if pd.isna(name) else cell_text(name) for k, name in names.items()]
 
 

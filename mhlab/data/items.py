@@ -129,7 +129,7 @@ def _by_range(columns: list[Column]) -> dict[Column, str]:
         is_off = column in at_edge or column not in on_range
         is_background = column not in numbered and is_named(column.name, BACKGROUND)
         is_wide = column not in numbered and last - first > max(10, 2 * (high - low))
-        is_far = is_wide or first > high + 1 or last < low - 1
+        is_far = is_wide or column.scores[0] > high + 1 or column.scores[-1] < low - 1
         if last > high and (parts := ties.parts_of(column, on_range)):
             out[column] = f"the total of {listed(parts, 4)}"
         elif (is_off and is_far) or sum([is_off, is_background, first == last]) > 1:

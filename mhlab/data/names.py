@@ -39,8 +39,8 @@ def stem(name: str) -> str | None:
     """Give what a name shares with its series: ``Q2_`` for ``Q2_1``, and None for ``age``."""
     if grid := _GRID.fullmatch(name):
         return grid[1] or grid[3]
-    # The item's number is the last one in the first word that has any.
-    numbered = re.match(r"(\D*(?:\S*[^\d\s])?)\d", name)
+    # The item's number is the last one in the first word that has any, or the 1 of "Q2 1".
+    numbered = re.match(r"(\D*\d+ (?=\d+$)|\D*(?:\S*[^\d\s])?)\d", name)
     return numbered[1] if numbered and not UNNAMED.fullmatch(name) else None
 
 

@@ -39,9 +39,7 @@ def score(
     for column in columns:
         _refuse_non_scores(column, columns, table)
     if options.ranks and not any(column.kind == "labels" for column in columns):
-        raise bad_option(
-            "labels", "lists no answer that the items have; correct it, or leave it out."
-        )
+        raise bad_option("labels", "lists none of the answers; correct it, or leave it out.")
     table.notes += [*remarks.coding(columns, options), *remarks.copies(columns)]
     ends: dict[Column, tuple[float, float]] = {}
     for scale in filter(None, [*scales, rest]):
@@ -49,9 +47,8 @@ def score(
         ends |= remarks.ranges(scale, table.notes)
     if not scales:
         table.notes[:0] = remarks.several_scales(columns, list(table.names))
-    _reverse(
-        {c: ends[c] for c in columns if c.name in (options.reverse or ())}, options, table.notes
-    )
+    turned = {column: ends[column] for column in columns if column.name in (options.reverse or ())}
+    _reverse(turned, options, table.notes)
 
     x = np.empty((len(columns), len(table.cells)), np.int16)
     for column, row in zip(columns, x, strict=True):

@@ -16,7 +16,8 @@ def _sample(columns: list[Column]) -> Floats:
 
 def parts_of(column: Column, others: list[Column]) -> list[str]:
     """Name the `others` that a column adds up, if it does. A reversed one has the weight -1."""
-    others = [other for other in others if other is not column]
+    # An item is a total less its other parts too, so only columns that stay lower are tried.
+    others = [other for other in others if without_codes(other)[-1] < column.scores[-1]]
     x = _sample([*others, column])
     x = np.diff(x[np.isfinite(x).all(axis=1)], axis=0)
     weights = np.linalg.lstsq(x[:, :-1], x[:, -1])[0].round().clip(-1, 1)

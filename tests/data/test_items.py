@@ -32,7 +32,7 @@ def question(read, table, **options):
 
 
 @pytest.mark.parametrize("n", [15, 60, 1000])
-@pytest.mark.parametrize("stem", ["mood", "Q2_", "Item ", "phq9_", "G01Q03[SQ00"])
+@pytest.mark.parametrize("stem", ["mood", "Q2_", "Q2 ", "Item ", "phq9_", "G01Q03[SQ00"])
 def test_a_series_is_taken_and_the_rest_named(stem, n, read, same):
     rng = np.random.default_rng(n)
     items = scale([name + "]" * ("[" in stem) for name in numbered(stem)], n)
@@ -47,8 +47,9 @@ def test_a_series_is_taken_and_the_rest_named(stem, n, read, same):
     assert all(f"{name} (" in notes for name in others)
 
 
-def test_questions_beside_a_grid_are_not_its_items(read, same):
-    items, rng = scale(numbered("Q3_")), np.random.default_rng(1)
+@pytest.mark.parametrize("stem", ["Q3_", "Q3.", "Q3 "])
+def test_questions_beside_a_grid_are_not_its_items(stem, read, same):
+    items, rng = scale(numbered(stem)), np.random.default_rng(1)
     same(read(items.assign(**{q: rng.integers(1, 6, 200) for q in ("Q1", "Q2", "Q4")})), items)
 
 
@@ -85,6 +86,13 @@ def test_items_are_read_however_few_people_leave_scores_unused(names, n, read, s
 def test_a_numbered_background_question_asks_however_many_people_there_are(values, n, read):
     table = scale(numbered("Q", 9), n).assign(Q1=np.resize(values, n))
     assert question(read, table).startswith("Q1 may or may not")
+
+
+def test_an_item_is_not_lost_as_a_subtotal_less_another_item(read, same):
+    items = scale(EVERYDAY, 12).clip(upper=4)
+    items.loc[0, "progress"], items["pace"] = 5, [1, 2] * 5 + [1, 1]
+    items = items[["time", "pace", "progress", "weight"]]
+    same(read(items.assign(both=items["pace"] + items["progress"])), items)
 
 
 def test_a_series_that_nobody_passed_stays(read, same):
