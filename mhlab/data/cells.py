@@ -89,6 +89,7 @@ class Column:
         self.name, self.stem = name, stem
         #: The distinct cells, and each row's place among them. The empty cell is the first.
         self.typed = ["", *distinct.tolist()] if len(distinct) <= _CROWD else []
+        self.parsed = [parse(cell) for cell in self.typed]
         self.codes = (codes + 1).astype(np.uint8)
         self.counts = np.bincount(self.codes, minlength=len(self.typed)).tolist()
         #: The categories of a DataFrame's ordered column.
@@ -101,7 +102,7 @@ class Column:
         """Take every cell at its word."""
         self.kind = "numbers"
         #: What each distinct cell stands for, None being no answer.
-        self.meanings: list[Cell | None] = [parse(cell) for cell in self.typed]
+        self.meanings: list[Cell | None] = list(self.parsed)
         self.recode({"": None})
 
     def recode(self, new: Mapping[Any, Cell | None]) -> None:
@@ -120,8 +121,8 @@ class Column:
 
     def as_typed(self) -> list[Cell | None]:
         """Give the distinct cells before any scoring, with None for no answer."""
-        cells = zip(self.typed, self.meanings, strict=True)
-        return [None if meaning is None else parse(cell) for cell, meaning in cells]
+        cells = zip(self.parsed, self.meanings, strict=True)
+        return [None if meaning is None else cell for cell, meaning in cells]
 
     def blanks(self) -> Counter[str]:
         """Count what was typed for no answer."""

@@ -37,9 +37,7 @@ def coding(columns: list[Column], options: Options) -> Iterator[Message]:
     if options.codes and not codes_found(columns, options):
         codes = listed(map(repr, options.missing))
         yield Message("missing", f"No item has {codes}, given as meaning no answer.")
-    meant = (
-        zip(c.meanings, map(parse, c.typed), strict=True) for c in columns if c.kind != "keyed"
-    )
+    meant = (zip(c.meanings, c.parsed, strict=True) for c in columns if c.kind != "keyed")
     if scored := {(v, cell_text(w)) for each in meant for v, w in each if v not in (w, None)}:
         pairs = listed((f"{word} = {value:g}" for value, word in sorted(scored)), MAX_CATEGORIES)
         yield Message("scored", f"Answers were scored as {pairs}.")
