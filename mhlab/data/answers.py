@@ -69,14 +69,15 @@ def answers(data: Data | Answers, max_items: int = MAX_ITEMS) -> Answers:
     items, rows, notes = list(data.items), data.scores.index, list(data.notes)
     check_size(items=len(items), max_items=max_items)
     scores = data.scores.to_numpy(np.int16, na_value=NO_SCORE).T
-    lows = [int(each.min(initial=NO_SCORE)) for each in scores]
-    varying = [j for j, each in enumerate(scores) if ((each > lows[j]) & (each < NO_SCORE)).any()]
-    if len(varying) < len(items):
+    is_gap, lows = scores == NO_SCORE, scores.min(axis=1, initial=NO_SCORE).tolist()
+    highs = scores.max(axis=1, where=~is_gap, initial=-NO_SCORE)
+    if len(varying := np.flatnonzero(highs > lows).tolist()) < len(items):
         notes.append(_constant(items, lows, varying, notes))
     lowest = min(lows[j] for j in varying)
-    x = np.empty((len(rows), len(varying)), np.int8, order="F")
-    for column, j in zip(x.T, varying, strict=True):
-        column[:] = np.where(scores[j] == NO_SCORE, GAP, scores[j] - lowest)
+    # The differences are small, so wrapping round in a byte loses nothing.
+    x = np.subtract(scores, np.int16(lowest), dtype=np.int8, casting="unsafe", order="C")
+    x[is_gap] = GAP
+    x = x[varying].T
     if n_blank := int((is_blank := x.max(axis=1) == GAP).sum()):
         x, rows = x.T[:, ~is_blank].copy().T, rows[~is_blank]
         notes = [note for note in notes if getattr(note, "kind", "") != "no answers"]

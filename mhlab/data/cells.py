@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from .._types import Floats
+from .limits import MAX_CATEGORIES
 
 #: A number, or text without regard to case and spacing.
 Cell: TypeAlias = float | str
@@ -65,7 +66,9 @@ def fold(cell: object) -> str:
 
 def parse(cell: object) -> Cell:
     """Give the number in a cell, or else its text in one case and with single spaces."""
-    if not isinstance(cell, str) and isinstance(cell, Real | np.bool_):
+    if isinstance(cell, int):
+        return float(cell)
+    if not isinstance(cell, str) and isinstance(cell, float | Real | np.bool_):
         return round(float(cell), 9) + 0.0  # Rounding undoes the error of a formula.
     return _parse_text(str(cell))
 
@@ -82,7 +85,7 @@ class Column:
 
     def __init__(self, name: str, cells: pd.Series, stem: str | None = None, labels: Any = None):
         try:
-            codes, distinct = pd.factorize(cells.values)
+            codes, distinct = pd.factorize(cells.values, size_hint=MAX_CATEGORIES)
         except (TypeError, ValueError):  # Lists in the cells, or numbers in another byte order.
             codes, distinct = pd.factorize(pd.Series(cells.tolist()).map(str, na_action="ignore"))
         #: `stem` is what its name shares with those numbered like it.
@@ -96,10 +99,9 @@ class Column:
         self.order = list(cells.dtype.categories) if getattr(cells.dtype, "ordered", False) else []
         #: The labels that an SPSS or Stata file gives to the codes.
         self.labels: dict[Cell, str] = {parse(code): text for code, text in (labels or {}).items()}
-        self.reset()
 
     def reset(self) -> None:
-        """Take every cell at its word."""
+        """Take every cell at its word, as the first step of interpreting them."""
         self.kind = "numbers"
         #: What each distinct cell stands for, None being no answer.
         self.meanings: list[Cell | None] = list(self.parsed)

@@ -21,7 +21,7 @@ from .names import UNNAMED
 from .options import Options
 from .table import Table
 from .typed import several
-from .words import KNOWN
+from .words import KNOWN, interpret
 
 #: What a summary row may be called, by pandas' name for its statistic.
 _SUMMARIES = {
@@ -141,7 +141,8 @@ def _margins(rows: list[Row], table: pd.DataFrame) -> list[int]:
     places = [row.place for row in outer]
     if not (claims := {row.place: _claim(row) for row in outer if not _is_wording(row)}):
         return places
-    x = pd.DataFrame({k: Column("", table.iloc[:, k]).numbers() for k in range(table.shape[1])})
+    columns = interpret([Column(name, cells) for name, cells in table.items()], Options())
+    x = pd.DataFrame(np.column_stack([column.numbers() for column in columns]))
     others = x[rows[0].place :].drop(places)
     others = others.loc[:, others.nunique().between(1, MAX_CATEGORIES)]
     return [k for k in places if k not in claims or _is_summary(x.loc[k], claims[k], others)]
@@ -164,7 +165,9 @@ def _is_summary(row: pd.Series, statistic: str, others: pd.DataFrame) -> bool:
         return False
     true = others.mode().iloc[0] if statistic == "mode" else others.agg(statistic)
     gap = row - true[row.index]
-    is_true = {"max": gap >= 0, "min": gap <= 0}.get(statistic, gap.abs() <= 0.5)
+    # A mean may have been rounded to a whole number. So loose a match would fit any SD.
+    is_near = gap.abs() <= (0.5 if statistic == "mean" else 0.01)
+    is_true = {"max": gap >= 0, "min": gap <= 0}.get(statistic, is_near)
     is_answer = row.between(others.min(axis=None), others.max(axis=None)) & (row % 1 == 0)
     return bool(is_true.all() or is_answer.mean() <= 0.5)
 

@@ -232,6 +232,7 @@ def test_a_name_may_be_a_standard_answer(read, same):
         (["Max,,5,4,5"], 201),
         (["Max,checked,5,5,5"], 200),
         (["Min,,1,1,1", "Max marks,,5,5,5"], 200),
+        (["SD,,1,1,1"], 201),
         (["Ann,Key,2,3,2"], 201),
         (["Ann,M,3,3,3"], 201),
         (["Max,,5,5,5", "Ann,,2,3,2"], 202),

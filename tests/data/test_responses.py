@@ -38,6 +38,13 @@ def test_reading_takes_arrays_nested_names_and_odd_cells(clean, same):
     same(mhlab.read_responses(clean.assign(tags=[["x"]] * 80)), clean)
 
 
+@pytest.mark.parametrize("lowest", [-9000, 120, 250, 9000])
+def test_scores_far_from_zero_are_counted_from_zero(lowest, clean):
+    used = complete(clean - 1 + lowest)
+    assert used.lowest == lowest
+    np.testing.assert_array_equal(used.x, clean - 1)
+
+
 def test_masked_answers_are_missing(clean):
     assert complete(np.ma.masked_equal(clean.to_numpy(), 5)).n == (clean < 5).all(axis=1).sum()
 
