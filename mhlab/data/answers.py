@@ -69,15 +69,15 @@ def answers(data: Data | Answers, max_items: int = MAX_ITEMS) -> Answers:
     items, rows, notes = list(data.items), data.scores.index, list(data.notes)
     check_size(items=len(items), max_items=max_items)
     scores = data.scores.to_numpy(np.int16, na_value=NO_SCORE).T
-    is_gap, lows = scores == NO_SCORE, scores.min(axis=1, initial=NO_SCORE).tolist()
-    highs = scores.max(axis=1, where=~is_gap, initial=-NO_SCORE)
-    if len(varying := np.flatnonzero(highs > lows).tolist()) < len(items):
+    is_given, lows = scores < NO_SCORE, scores.min(axis=1, initial=NO_SCORE).tolist()
+    is_above = (scores > np.array(lows, np.int16)[:, None]) & is_given
+    varying = np.flatnonzero(is_above.any(axis=1)).tolist()
+    if len(varying) < len(items):
         notes.append(_constant(items, lows, varying, notes))
     lowest = min(lows[j] for j in varying)
-    # The differences are small, so wrapping round in a byte loses nothing.
-    x = np.subtract(scores, np.int16(lowest), dtype=np.int8, casting="unsafe", order="C")
-    x[is_gap] = GAP
-    x = x[varying].T
+    x = np.empty((len(rows), len(varying)), np.int8, order="F")
+    for column, j in zip(x.T, varying, strict=True):
+        column[:] = (scores[j] - (lowest + GAP)) * is_given[j] + GAP  # Quicker than np.where.
     if n_blank := int((is_blank := x.max(axis=1) == GAP).sum()):
         x, rows = x.T[:, ~is_blank].copy().T, rows[~is_blank]
         notes = [note for note in notes if getattr(note, "kind", "") != "no answers"]
