@@ -129,9 +129,11 @@ def _by_range(columns: list[Column]) -> dict[Column, str]:
         is_off = column in at_edge or column not in on_range
         is_background = column not in numbered and is_named(column.name, BACKGROUND)
         is_wide = column not in numbered and last - first > max(10, 2 * (high - low))
-        is_far = is_wide or column.scores[0] > high + 1 or column.scores[-1] < low - 1
+        # A rating up to 10 may be an item, though these people happen to avoid the others' scores.
+        is_far = is_wide or column.scores[0] > max(high + 1, 10) or column.scores[-1] < low - 1
         if last > high and (parts := ties.parts_of(column, on_range)):
-            out[column] = f"the total of {listed(parts, 4)}"
+            # Among a few people, an item on the range can equal a sum of others by chance.
+            out[column] = f"the total of {listed(parts, 4)}" if is_off else _DOUBT
         elif (is_off and is_far) or sum([is_off, is_background, first == last]) > 1:
             out[column] = _values(column)
         else:

@@ -88,11 +88,17 @@ def test_a_numbered_background_question_asks_however_many_people_there_are(value
     assert question(read, table).startswith("Q1 may or may not")
 
 
-def test_an_item_is_not_lost_as_a_subtotal_less_another_item(read, same):
+def test_an_item_is_not_lost_as_a_subtotal_less_another_item(read):
     items = scale(EVERYDAY, 12).clip(upper=4)
     items.loc[0, "progress"], items["pace"] = 5, [1, 2] * 5 + [1, 1]
     items = items[["time", "pace", "progress", "weight"]]
-    same(read(items.assign(both=items["pace"] + items["progress"])), items)
+    table = items.assign(both=items["pace"] + items["progress"])
+    assert question(read, table).startswith("both may or may not")
+
+
+def test_a_rating_that_happens_to_lie_above_binary_items_asks(read):
+    table = scale(numbered("q", 4), 12, 2, 0).assign(q5=np.resize([4, 6, 5, 7], 12))
+    assert question(read, table).startswith("q5 may or may not")
 
 
 def test_a_series_that_nobody_passed_stays(read, same):
