@@ -8,8 +8,10 @@ from itertools import islice, zip_longest
 from statistics import mode
 
 import pandas as pd
+from tqdm.utils import CallbackIOWrapper
 
 from .._messages import Message, Option, refusal
+from .._progress import progress
 from .limits import MAX_BYTES, MAX_CATEGORIES, MAX_ITEMS, TOP, check_file, check_size
 from .options import Options
 from .table import Table
@@ -62,17 +64,18 @@ def _parse(content: bytes, sep: str, top: list[list[str]]) -> pd.DataFrame:
     if has_row_names and len(top[0]) == width - 1 > 1:
         content = b'""' + sep.encode() + content  # R gives its row names no header.
     content += ("\n" + sep.join("x" * width)).encode()  # With text in a column, 007 is not made 7.
-    cells = pd.read_csv(
-        io.TextIOWrapper(io.BytesIO(content), "utf-8"),
-        sep=r"\s+" if sep == " " else sep,
-        names=range(width),
-        dtype="category",
-        keep_default_na=False,
-        na_values=[""],
-        skipinitialspace=True,
-        # In pieces, an item bank takes a third of the memory but ten times as long.
-        low_memory=width <= MAX_ITEMS or len(content) > MAX_BYTES / 10,
-    )[:-1]
+    with progress(None, "Reading", len(content)) as bar:
+        cells = pd.read_csv(
+            CallbackIOWrapper(bar.update, io.TextIOWrapper(io.BytesIO(content), "utf-8")),
+            sep=r"\s+" if sep == " " else sep,
+            names=range(width),
+            dtype="category",
+            keep_default_na=False,
+            na_values=[""],
+            skipinitialspace=True,
+            # In pieces, an item bank takes a third of the memory but ten times as long.
+            low_memory=width <= MAX_ITEMS or len(content) > MAX_BYTES / 10,
+        )[:-1]
     # pandas passes over blank lines, which a user's editor counts.
     numbers = pd.Index([k for k, row in enumerate(top, 1) if row not in ([], [""])])
     return cells.set_axis(numbers.append(cells.index + len(top) + 1)[: len(cells)])
