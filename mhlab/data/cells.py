@@ -23,23 +23,9 @@ from .limits import MAX_CATEGORIES
 Cell: TypeAlias = float | str
 
 #: What people and programs type for no answer.
-BLANKS: set[Cell] = {
-    "",
-    ".",
-    "..",
-    "-",
-    "--",
-    "–",
-    "—",
-    "?",
-    "*",
-    "na",
-    "n/a",
-    "n.a.",
-    "nan",
-    "\\n",
-}
+BLANKS: set[Cell] = {"", ".", "..", "-", "--", "–", "—", "?", "*", "na", "n/a", "n.a.", "nan"}
 BLANKS |= {"<na>", "null", "missing", "#n/a", "#null!", "#value!", "#div/0!", "#ref!", "#num!"}
+BLANKS |= {"\\n"}
 #: Labels that a file may rank among its answers, though they are probably none.
 NO_ANSWER = re.compile(
     r"(?i)\b(don.?t know|do not know|not applicable|n/a|no (answer|opinion|response)|not answered"

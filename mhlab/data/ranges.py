@@ -8,6 +8,9 @@ import numpy as np
 
 from .cells import Column
 
+#: So many answers are no luck of a small sample.
+_MANY = 15
+
 
 def main_run(tally: Mapping[float, int]) -> list[float]:
     """Give the unbroken run of scores that holds the most answers. Codes such as 99 lie apart."""
@@ -45,7 +48,7 @@ def usual_ends(columns: list[Column]) -> tuple[float, float]:
     return low, high
 
 
-def are_many(column: Column, scores: list[float], least: int = 15) -> bool:
+def are_many(column: Column, scores: list[float], least: int = _MANY) -> bool:
     """Tell whether these scores are too common to be slips, or the luck of a small sample."""
     return sum(column.tally[score] for score in scores) >= max(least, column.tally.total() / 10)
 
@@ -57,7 +60,7 @@ def is_off_range(column: Column, low: float, high: float) -> bool:
     far_outside = [score for score in outside if not low - slack <= score <= high + slack]
     # An item thins out before it stops short of the scale's top. A flag or a level does not.
     stops_short = len(scores) > 2 and scores[-1] < high - 1 and are_many(column, scores[-1:])
-    stops_short |= high - low > 1 and scores[-1] < high and is_flag(column)
+    stops_short |= _is_low_flag(column, low, high)
     return stops_short or are_many(column, outside) or are_many(column, far_outside, 3)
 
 
@@ -65,10 +68,15 @@ def looks_foreign(column: Column, low: float, high: float, tally: Counter[float]
     """Tell whether a few answers suggest another range: only two scores, or some of its own."""
     scores = without_codes(column)
     own = [s for s in scores if not low <= s <= high and tally[s] <= column.tally[s]]
-    return are_many(column, own, 3) or (high - low > 1 and scores[-1] < high and is_flag(column, 3))
+    return are_many(column, own, 3) or _is_low_flag(column, low, high, 3)
 
 
-def is_flag(column: Column, least: int = 15) -> bool:
+def _is_low_flag(column: Column, low: float, high: float, least: int = _MANY) -> bool:
+    """Tell whether a column is a flag that stays below the top of a longer scale."""
+    return high - low > 1 and without_codes(column)[-1] < high and is_flag(column, least)
+
+
+def is_flag(column: Column, least: int = _MANY) -> bool:
     """Tell whether a column has just two scores, and both are common."""
     scores = without_codes(column)
     return len(scores) == 2 and all(are_many(column, [score], least) for score in scores)

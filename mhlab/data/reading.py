@@ -133,14 +133,13 @@ def read_responses(
     options.resolve_for_items({column.name: names[column.name] for column in columns})
     scores = score(columns, table, options)
 
-    source = expanded(path).absolute() if isinstance(path, str | os.PathLike) else None
-    is_kept, n_empty = _people(table, scores, keep_all=source is None)
+    is_kept, n_empty = _people(table, scores)
     cells, group = table.cells.loc[is_kept, ~table.cells.columns.duplicated()], options.group
     id = options.id or table.person or find_id(cells, [*scores, group], table.notes)
     return Responses(
         scores if is_kept.all() else scores[is_kept],
         tuple(table.notes),
-        source,
+        table.source,
         options.applied(),
         ids=as_typed(cells[id]) if id else None,
         groups=group_labels(cells[group], table.value_labels.get(group, {})) if group else None,
@@ -155,8 +154,8 @@ def read_responses(
 def read_table(path: Source, options: Options) -> Table:
     """Give a table with named columns and a row a person, indexed as the scores will be."""
     if isinstance(path, str | os.PathLike):
-        table = read_file(expanded(path), options)
-        positions = find_people(table, options)
+        table = read_file(file := expanded(path), options)
+        table.source, positions = file.absolute(), find_people(table, options)
     else:
         find_people(table := Table(as_table(path), has_names=True), options)
         positions = table.cells.index
@@ -173,12 +172,12 @@ def read_table(path: Source, options: Options) -> Table:
     return table
 
 
-def _people(table: Table, scores: pd.DataFrame, keep_all: bool) -> tuple[Bools, int]:
+def _people(table: Table, scores: pd.DataFrame) -> tuple[Bools, int]:
     """Mark the rows to keep, and count the others. A file's empty row only holds a position."""
     is_answered = scores.notna().to_numpy().any(axis=1)
     # A row with an id and no answer is still somebody.
     others = table.cells.drop(columns=scores.columns)
-    is_kept = is_answered | others.notna().to_numpy().any(axis=1) | keep_all
+    is_kept = is_answered | others.notna().to_numpy().any(axis=1) | (table.source is None)
     end = np.flatnonzero(is_kept)[-1] + 1  # The empty rows below are a spreadsheet's padding.
     if n_blank := int((~is_answered[:end]).sum()):
         table.notes.append(no_answers(n_blank))

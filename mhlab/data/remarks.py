@@ -1,4 +1,4 @@
-"""What is worth a note about items that were kept. Nothing here changes what is read."""
+"""What the items' answers show about their scale, and what of that is worth a note."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -28,9 +28,8 @@ def coding(columns: list[Column], options: Options) -> Iterator[Message]:
     wordings = Counter(
         listed((f"{plain(c)} = {text}" for c, text in each), 12) for each in labelled
     )
-    if shown := [f"{text} ({counted(n, 'item')})" for text, n in wordings.most_common(3)]:
-        told = "; ".join(shown + ["and so on"] * (len(wordings) > 3))
-        yield Message("value labels", f"The file labels its codes as {told}.")
+    if shown := [f"{text} ({counted(n, 'item')})" for text, n in wordings.most_common()]:
+        yield Message("value labels", f"The file labels its codes as {_first(shown, 3)}.")
     if blanks := sum((column.blanks() for column in columns), Counter[str]()):
         cells = listed(f'"{cell}"' for cell in blanks)
         yield Message("missing", f"Read as missing: {cells} ({counted(blanks.total(), 'answer')}).")
@@ -43,6 +42,10 @@ def coding(columns: list[Column], options: Options) -> Iterator[Message]:
         yield Message("scored", f"Answers were scored as {pairs}.")
     if len(columns) > len(columns[0].codes) > 2:
         yield Message("few people", "There are more items than people; is each row a person?")
+
+
+def _first(clauses: list[str], most: int) -> str:
+    return "; ".join(clauses[:most] + ["and so on"] * (len(clauses) > most))
 
 
 def codes_found(columns: list[Column], options: Options) -> list[Any]:
@@ -171,7 +174,7 @@ def ranges(columns: list[Column], notes: list[str]) -> dict[Column, tuple[float,
     alike = {a.scores[-1]: [b for b in varying if b.scores[-1] == a.scores[-1]] for a in varying}
     lows = {high: min(c.scores[0] for c in members) for high, members in alike.items()}
     spans = [f"{lows[k]:g} to {k:g} for {listed((c.name for c in alike[k]), 3)}" for k in alike]
-    told = "; ".join(spans[:4] + ["and so on"] * (len(spans) > 4))
+    told = _first(spans, 4)
     told += ". All were kept; an item with a wider range weighs more in the sum score."
     notes.append(Message("different ranges", f"The items differ in range: {told}"))
     return {c: (lows.get(c.scores[-1], c.scores[0]), c.scores[-1]) for c in columns}

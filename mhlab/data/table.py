@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -27,6 +28,8 @@ class Table:
     full_names: Names = field(default_factory=dict)
     #: The column of people, if there was a row an answer.
     person: str | None = None
+    #: The file that was read, if any.
+    source: Path | None = None
 
     @property
     def names(self) -> Names:
