@@ -16,7 +16,7 @@ from .._words import counted, listed
 from . import ties
 from .cells import Column
 from .limits import MAX_CATEGORIES, check_size
-from .names import BACKGROUND, COUNT, PERSON, PERSONAL, is_named
+from .names import ANY_QUESTION, BACKGROUND, COUNT, PERSON, PERSONAL, is_named
 from .ranges import is_off_range, looks_foreign, pooled, usual_ends, without_codes
 from .table import Table
 from .typed import in_brief
@@ -36,7 +36,8 @@ def choose(columns: list[Column], table: Table, is_keyed: bool = False) -> list[
         out |= _by_range([column for column in columns if not out[column]])
     sure, others = ([c for c in columns if out[c] == why] for why in ("", _OTHER_RANGE))
     check_size(items=len(sure))
-    out |= _by_ties(sure, others)
+    out |= dict.fromkeys(others, "" if _are_a_format(others, sure, columns) else _DOUBT)
+    out |= dict.fromkeys(_strangers(sure, others), _DOUBT)
     items = [column for column in columns if not out[column]]
     if doubtful := [column for column in columns if out[column] == _DOUBT]:
         raise _question(items, doubtful, list(table.names))
@@ -129,12 +130,12 @@ def _by_range(columns: list[Column]) -> dict[Column, str]:
         is_off = column in at_edge or column not in on_range
         is_background = column not in numbered and is_named(column.name, BACKGROUND)
         is_wide = column not in numbered and last - first > max(10, 2 * (high - low))
-        # A rating up to 10 may be an item, though these people happen to avoid the others' scores.
-        is_far = is_wide or column.scores[0] > max(high + 1, 10) or column.scores[-1] < low - 1
+        # Scores from 0 to 10 may be an item's, though these people avoid the others' scores.
+        is_far = column.scores[0] > max(high + 1, 10) or column.scores[-1] < min(low - 1, 0)
         if last > high and (parts := ties.parts_of(column, on_range)):
             # Among a few people, an item on the range can equal a sum of others by chance.
             out[column] = f"the total of {listed(parts, 4)}" if is_off else _DOUBT
-        elif (is_off and is_far) or sum([is_off, is_background, first == last]) > 1:
+        elif (is_off and (is_far or is_wide)) or sum([is_off, is_background, first == last]) > 1:
             out[column] = _values(column)
         else:
             out[column] = _OTHER_RANGE if is_off else _DOUBT if is_background else ""
@@ -144,21 +145,32 @@ def _by_range(columns: list[Column]) -> dict[Column, str]:
     return out | dict.fromkeys(constant, "constant")
 
 
-def _by_ties(items: list[Column], others: list[Column]) -> dict[Column, str]:
-    """Take the `others`, on another range, if they clearly belong; and doubt a stranger."""
+def _are_a_format(others: list[Column], items: list[Column], columns: list[Column]) -> bool:
+    """Tell whether `others`, on another range, are items of a test that mixes formats."""
     stems = {column.stem for column in items}
-    may_belong = all(c.stem in stems and not ties.is_pass_mark(c, items) for c in others)
-    belong = len(items) > 1 and others and may_belong and ties.go_with(others, items)
-    out = dict.fromkeys(others, "" if belong else _DOUBT)
+    if len(items) < 2 or any(c.stem not in stems or ties.is_pass_mark(c, items) for c in others):
+        return False
+    if all(c.stem and not ANY_QUESTION.fullmatch(c.stem) for c in others):
+        return True
+    # Gender and education differ in form, and stand outside. So does a lone diagnosis.
+    is_inside = columns.index(items[0]) < columns.index(others[0]) < columns.index(items[-1])
+    are_points = min(column.scores[0] for column in others) == 0
+    are_alike = are_points or len({len(column.scores) > 2 for column in others}) == 1
+    if not (are_alike and (len(others) > 1 or is_inside) and ties.go_with(others, items)):
+        return False
+    return {*others}.isdisjoint(ties.unrelated(items + others))
+
+
+def _strangers(items: list[Column], others: list[Column]) -> list[Column]:
+    """Give the columns on the items' range that seem derived from them, or unrelated to them."""
     if numbered := series(items + others):
         # Beside gad7, a gad7_severity is more likely derived from the items than one of them.
         names, head = {column.name for column in numbered}, partial(re.sub, r"(?<=\d)\D+$", "")
-        return out | {c: _DOUBT for c in numbered if c.name != head(c.name) in names}
+        return [column for column in numbered if column.name != head(column.name) in names]
     if len(items) < 4:
-        return out
+        return []
     unrelated = ties.unrelated(items)
-    strangers = _outermost(items, lambda c: c in unrelated or ties.is_pass_mark(c, items))
-    return out | dict.fromkeys(strangers, _DOUBT)
+    return _outermost(items, lambda c: c in unrelated or ties.is_pass_mark(c, items))
 
 
 def _outermost(columns: list[Column], test: Callable[[Column], object]) -> list[Column]:

@@ -9,7 +9,7 @@ import numpy as np
 from .cells import Column
 
 #: So many answers are no luck of a small sample.
-_MANY = 15
+_MANY = 8
 
 
 def main_run(tally: Mapping[float, int]) -> list[float]:
@@ -68,7 +68,7 @@ def looks_foreign(column: Column, low: float, high: float, tally: Counter[float]
     """Tell whether a few answers suggest another range: only two scores, or some of its own."""
     scores = without_codes(column)
     own = [s for s in scores if not low <= s <= high and tally[s] <= column.tally[s]]
-    return are_many(column, own, 3) or _is_low_flag(column, low, high, 3)
+    return are_many(column, own, 2) or _is_low_flag(column, low, high, 2)
 
 
 def _is_low_flag(column: Column, low: float, high: float, least: int = _MANY) -> bool:

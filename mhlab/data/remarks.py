@@ -168,7 +168,7 @@ def ranges(columns: list[Column], notes: list[str]) -> dict[Column, tuple[float,
             told = f"{found}, a score that no other item has. It was kept; if it is a slip, pass "
             notes.append(Message("stray score", told, as_missing([value]), "."))
     # An item whose own highest score is popular, and yet not the scale's, has fewer categories.
-    if not any(c.scores[-1] < values[-1] and are_many(c, c.scores[-1:]) for c in varying):
+    if not any(c.scores[-1] < values[-1] and are_many(c, c.scores[-1:], 15) for c in varying):
         return dict.fromkeys(columns, (values[0], values[-1]))
     # Items that share their highest score share their lowest, whether or not each has used it.
     alike = {a.scores[-1]: [b for b in varying if b.scores[-1] == a.scores[-1]] for a in varying}

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .._statistics import first_component
 from .._types import Floats
 from .cells import Column
 from .correlations import correlate, sample
@@ -45,8 +46,11 @@ def unrelated(columns: list[Column]) -> list[Column]:
 
 
 def go_with(others: list[Column], items: list[Column]) -> bool:
-    """Tell whether all `others` clearly correlate with the items, about as these do themselves."""
-    r, n = (each[:, : len(items)] for each in correlate(_sample(items + others)))
-    typical = np.abs(r[np.triu_indices(len(items), 1)]).mean()
-    sizes, zs = (np.abs(each[len(items) :]).mean(axis=1) for each in (r, r * np.sqrt(n)))
-    return bool(sizes.min() > 0.55 * typical and zs.min() > 2.25)
+    """Tell whether `others` correlate with the items at least half as strongly as these do.
+
+    Signs are kept and all the pairs are pooled, so that chance cancels among few people too.
+    """
+    k, (r, _) = len(items), correlate(_sample(items + others))
+    keys = np.sign(first_component(r[:k, :k])[1])
+    typical = (keys @ r[:k, :k] @ keys - k) / (k * (k - 1))
+    return bool((r[k:, :k] * keys).mean() > typical / 2)

@@ -199,6 +199,46 @@ def test_two_formats_are_one_test_only_in_one_series(read, same):
     assert "differ in range" in same(read(table), table)
 
 
+@pytest.mark.parametrize("n", [20, 30, 60, 500])
+@pytest.mark.parametrize("names", [numbered("q"), numbered("Item "), EVERYDAY], ids=lambda n: n[0])
+def test_mixed_formats_are_read_however_many_people_there_are(names, n, read, same):
+    table = scale(names, 500)
+    table[names[:3]] = 1 * (table[names[:3]] > 2)
+    same(read(table[:n]), table[:n])
+
+
+@pytest.mark.parametrize("n", [12, 30, 500])
+@pytest.mark.parametrize("names", [numbered("Q", 7), [*EVERYDAY, "ill"]], ids=["series", "words"])
+def test_a_lone_flag_asks_however_well_it_goes_with_the_items(names, n, read):
+    table = scale(names, n)
+    table[names[-1]] = 1 * (table[names[-1]] > 2)
+    assert question(read, table).startswith(f"{names[-1]} may or may not")
+
+
+@pytest.mark.parametrize("n", [30, 60, 500])
+def test_two_flags_that_do_not_go_with_the_items_ask(n, read):
+    flags = np.random.default_rng(n).integers(2, size=(2, n))
+    table = scale(EVERYDAY, n).assign(major=flags[0], smoker=flags[1])
+    assert question(read, table).startswith("major and smoker may or may not")
+
+
+def test_a_stranger_does_not_enter_with_true_binary_items(read):
+    table = scale(numbered("q", 9), 400)
+    table.iloc[:, :4] = 1 * (table.iloc[:, :4] > 2)
+    assert question(read, table.assign(q1=np.resize([0, 1], 400))).startswith("q1, q2")
+
+
+@pytest.mark.parametrize("n", [12, 30, 60, 500])
+def test_a_rare_symptom_stays_in_a_series_that_names_its_scale(n, read, same):
+    table = scale(numbered("phq", 9), n, 4, 0).assign(phq9=np.resize([0, 0, 1, 0], n))
+    same(read(table), table)
+
+
+def test_a_binary_item_below_popular_ratings_is_not_left_out(read):
+    table = scale(EVERYDAY, 40).clip(3).assign(pace=np.resize([0, 1], 40))
+    assert question(read, table).startswith("pace may or may not")
+
+
 def test_several_scales_are_said_first(read):
     table = scale(numbered("A")).join(scale(numbered("N"), seed=1)).assign(id=range(200))
     first = read(table).notes[0]

@@ -157,7 +157,7 @@ def test_words_at_the_ends_only(clean, read, same):
 
 def test_rows_that_may_not_be_people(clean, read):
     assert "repeated in 40 rows" in read(clean.assign(id=clean.index // 2)).notes[1]
-    assert "more items than people" in " ".join(read(clean.T.to_csv()).notes)
+    assert "more items than people" in " ".join(read(clean.T.add_prefix("person").to_csv()).notes)
     with pytest.raises(ValueError, match="'freq' seems to count"):
         read(clean.value_counts().mul(11).reset_index(name="freq"))
 
@@ -181,8 +181,8 @@ def test_unused_categories_keep_their_codes(clean, read, same):
 
 
 def test_binary_and_ordered_items_together(clean, read, same):
-    clean["calm"] = (clean["calm"] > 3).astype(int)
-    assert "0 to 1 for calm" in same(read(clean), clean)
+    clean[["calm", "rested"]] = (clean[["calm", "rested"]] > 3).astype(int)
+    assert "0 to 1 for calm and rested" in same(read(clean), clean)
     same(
         read(clean, reverse="calm,alert"), clean.assign(calm=1 - clean.calm, alert=6 - clean.alert)
     )
@@ -280,11 +280,12 @@ def test_a_score_beyond_a_gap_is_remarked_on(clean, read):
 
 def test_names_that_hint_at_something_else(clean, read, same):
     assert "Your gender" in same(read(clean.assign(**{"Your gender": clean.index % 2})), clean)
-    table = clean.clip(upper=4).assign(calm=clean["calm"]).add_suffix("_score")
+    table = clean.clip(upper=4).assign(alert=clean["alert"]).add_suffix("_score")
     same(read(table), table)
 
 
 def test_a_shorter_scale_is_reversed_within_its_own_range(clean, read, same):
-    clean["calm"], clean["alert"] = clean["calm"].clip(upper=3), clean["alert"].clip(2)
+    clean["rested"], clean["alert"] = clean["rested"].clip(upper=3), clean["alert"].clip(2)
     same(read(clean, reverse="alert"), clean.assign(alert=6 - clean.alert))
-    assert "1 to 3 for calm" in same(read(clean, reverse="calm"), clean.assign(calm=4 - clean.calm))
+    notes = same(read(clean, reverse="rested"), clean.assign(rested=4 - clean.rested))
+    assert "1 to 3 for rested" in notes
