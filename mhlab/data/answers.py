@@ -61,13 +61,13 @@ class Answers:
         return pattern_counts(self.x - low)
 
 
-def answers(data: Data | Answers, max_items: int = MAX_ITEMS) -> Answers:
+def answers(data: Data | Answers) -> Answers:
     """Leave out the constant items and then the people with no answer, and say so."""
     if isinstance(data, Answers):
         return data
     data = as_responses(data)
     items, rows, notes = list(data.items), data.scores.index, list(data.notes)
-    check_size(items=len(items), max_items=max_items)
+    check_size(items=len(items), max_items=MAX_ITEMS)
     scores = data.scores.to_numpy(np.int16, na_value=NO_SCORE).T
     is_given, lows = scores < NO_SCORE, scores.min(axis=1, initial=NO_SCORE).tolist()
     is_above = (scores > np.array(lows, np.int16)[:, None]) & is_given

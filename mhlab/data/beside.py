@@ -13,8 +13,8 @@ from .long_form import distinct
 from .names import PERSON, UNNAMED, is_named
 
 
-def find_id(table: pd.DataFrame, items: list[str], notes: list[str]) -> str | None:
-    """Name the column of ids: one that is named so, or else the first, if it has no repeat."""
+def find_id(table: pd.DataFrame, items: list[str], notes: list[str]) -> pd.Series | None:
+    """Give the column of ids: one that is named so, or else the first, if it has no repeat."""
     named = [name for name in table if name not in items and is_named(name, PERSON)]
     repeats = {
         name: table[name].count() - table[name].astype(str).nunique()
@@ -27,12 +27,12 @@ def find_id(table: pd.DataFrame, items: list[str], notes: list[str]) -> str | No
         if repeats[best]:
             told = f"The id {best} is repeated in {counted(repeats[best], 'row')}"
             notes.append(Message("repeated ids", f"{told}; each row counts as a person."))
-        return best
+        return as_typed(table[best])
     if (first := table.columns[0]) in items or not (ids := as_typed(table[first])).is_unique:
         return None
     # A time or a measurement differs from row to row too, but names nobody.
     is_no_id = ids[:100].fillna("0.0").str.fullmatch(r".*\d:\d\d.*|-?\d*[.,]\d+|\d{4}-\d\d-\d\d")
-    return None if is_no_id.any() else first
+    return None if is_no_id.any() else ids
 
 
 def as_typed(cells: pd.Series) -> pd.Series:

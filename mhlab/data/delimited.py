@@ -12,7 +12,7 @@ from tqdm.utils import CallbackIOWrapper
 
 from .._messages import Message, Option, refusal
 from .._progress import progress
-from .limits import MAX_BYTES, MAX_CATEGORIES, MAX_ITEMS, TOP, check_file, check_size
+from .limits import MAX_BANK, MAX_BYTES, MAX_CATEGORIES, MAX_ITEMS, TOP, check_file, check_size
 from .options import Options
 from .table import Table
 from .typed import several
@@ -34,6 +34,7 @@ def read_delimited(content: bytes, options: Options) -> Table:
     scores = ConsistencyDetector().compute_consistency_scores("".join(lines)[:30_000], dialects)
     if (sep := max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or ",") == " ":
         lines = [" ".join(line.split()) for line in lines]
+        content = re.sub(rb' ""(?![^\r\n])', b' " "', content)  # An empty last cell is a cell.
     top = list(csv.reader(lines, delimiter=sep, skipinitialspace=True))
     _refuse_early(top, options)
     table = Table(_parse(content, sep, top))
@@ -50,8 +51,9 @@ def _refuse_early(top: list[list[str]], options: Options) -> None:
     if len(sizes) > 1 and min(sizes) > 2 * MAX_CATEGORIES:
         told = f"Every column is past the limit of {MAX_CATEGORIES} categories"
         raise refusal("limit", f"{told}; pass whole-number scores, and no measurements.")
-    if not any(map(several, (options.items, options.exclude, options.scales, options.key))):
-        check_size(items=sum(1 < size <= MAX_CATEGORIES for size in sizes))
+    n_few = sum(1 < size <= MAX_CATEGORIES for size in sizes)  # A tenth may be background.
+    choices = options.items, options.exclude, options.scales, options.key
+    check_size(items=0 if n_few <= 1.1 * MAX_BANK or any(map(several, choices)) else n_few)
 
 
 def _parse(content: bytes, sep: str, top: list[list[str]]) -> pd.DataFrame:

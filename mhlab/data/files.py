@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -11,7 +10,7 @@ from .._words import listed
 from .cells import cell_text
 from .delimited import read_delimited
 from .limits import MAX_BYTES, check_file
-from .options import Options
+from .options import Options, bad_option
 from .table import Table
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -34,6 +33,8 @@ def read_file(path: Path, options: Options) -> Table:
     if path.stat().st_size > MAX_BYTES:
         told = f"{name} is past the limit of {MAX_BYTES / 1e9:g} GB; keep only the items in it."
         raise refusal("limit", told)
+    if options.sheet and suffix not in SPREADSHEETS:
+        raise bad_option("sheet", f"is for a workbook, and {name} is none; leave it out.")
     try:
         if suffix in SPREADSHEETS:
             return _read_sheet(path, options.sheet)
@@ -48,8 +49,8 @@ def read_file(path: Path, options: Options) -> Table:
         raise refusal("unreadable", told, *remedy, ".") from None
 
 
-def sheets(path: Path, only: str | None = None) -> dict[str, Any]:
-    """Give a workbook's visible sheets that are large enough for a table, or only the one named."""
+def _read_sheet(path: Path, only: str | None) -> Table:
+    """Read the sheet that is named, or else the one visible sheet that holds a table."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     with CalamineWorkbook.from_path(path) as book:
@@ -58,20 +59,17 @@ def sheets(path: Path, only: str | None = None) -> dict[str, Any]:
             raise refusal("bad option", f"There is no sheet {only!r}; choose from {known}.")
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         names = [only] if only else shown
-        found = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
-    return {name: each for name, each in found.items() if each.width > 1 and each.height > 2}
-
-
-def _read_sheet(path: Path, sheet: str | None) -> Table:
-    if len(found := sheets(path, sheet)) > 1:
-        told = f"The sheets {listed(map(repr, found))} each hold a table; choose one, as in "
-        raise refusal("which sheet", told, Option("sheet", next(iter(found))), ".")
-    if not found:
-        return Table(pd.DataFrame())
-    (table,) = found.values()
-    check_file(table.height, table.width)
-    cells = pd.DataFrame(table.to_python(skip_empty_area=False), dtype=object)
-    return Table(cells.mask(cells == "").set_axis(cells.index + 1))
+        found = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    if len(tables := [each.name for each in found if each.width > 1 and each.height > 2]) > 1:
+        told = f"The sheets {listed(map(repr, tables))} each hold a table; choose one, as in "
+        raise refusal("which sheet", told, Option("sheet", tables[0]), ".")
+    sheet = max(found, key=lambda each: (each.name in tables, each.width * each.height))
+    check_file(sheet.height, sheet.width)
+    cells = pd.DataFrame(sheet.to_python(skip_empty_area=False), dtype=object)
+    table = Table(cells.mask(cells == "").set_axis(cells.index + 1), sheets=shown)
+    if not only and any(each.height for each in found if each is not sheet):
+        table.notes.append(Message("sheet", f"Read the sheet {sheet.name}; no other has a table."))
+    return table
 
 
 def _read_statistical(path: Path, form: str, encoding: str | None) -> Table:

@@ -80,7 +80,7 @@ def widen(table: Table, three: list[str], beside: list[str]) -> None:
     wide = {
         n: pd.Categorical.from_codes(codes[k], dtype=answers.dtype) for k, n in enumerate(items)
     }
-    for name in beside:
+    for name in (name for name in beside if name != three[0]):
         by_person = cells[name].astype(object).groupby(rows)
         for k in np.flatnonzero(by_person.nunique() > 1):
             raise refusal(

@@ -135,13 +135,14 @@ def read_responses(
 
     is_kept, n_empty = _people(table, scores)
     cells, group = table.cells.loc[is_kept, ~table.cells.columns.duplicated()], options.group
-    id = options.id or table.person or find_id(cells, [*scores, group], table.notes)
+    id = options.id or table.person
+    ids = as_typed(cells[id]) if id else find_id(cells, [*scores, group], table.notes)
     return Responses(
         scores if is_kept.all() else scores[is_kept],
         tuple(table.notes),
         table.source,
         options.applied(),
-        ids=as_typed(cells[id]) if id else None,
+        ids=ids,
         groups=group_labels(cells[group], table.value_labels.get(group, {})) if group else None,
         scales={name: tuple(members) for name, members in options.scales.items()},
         n_dropped=n_empty,

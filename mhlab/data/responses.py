@@ -18,7 +18,7 @@ from .._patterns import patterns
 from .._results import Result
 from .._types import Bools
 from .._words import counted, item_names, listed
-from .limits import check_size
+from .limits import MAX_ITEMS, check_size
 from .options import Options
 from .scoring import score
 from .table import Table
@@ -150,8 +150,10 @@ class Responses(Result):
 Data: TypeAlias = Responses | pd.DataFrame | ArrayLike
 
 
-def as_responses(data: Data) -> Responses:
+def as_responses(data: Data, max_items: int = MAX_ITEMS) -> Responses:
     """Validate `data`, people by items. Unlike in `read_responses`, every column is an item."""
+    if len(shape := getattr(data, "shape", ())) == 2:
+        check_size(items=shape[1], max_items=max_items)
     return data if isinstance(data, Responses) else Responses(data)
 
 

@@ -30,6 +30,8 @@ class Table:
     person: str | None = None
     #: The file that was read, if any.
     source: Path | None = None
+    #: The visible sheets of a workbook.
+    sheets: Sequence[str] = ()
 
     @property
     def names(self) -> Names:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from .. import _validate
 from .._splits import every_split, passed
+from ..data.limits import MAX_BANK
 from ..data.responses import Data, as_responses
 
 MAX_STEPS = 100
@@ -57,7 +58,7 @@ def split_variables(data: Data, at: int | None = None) -> pd.DataFrame:
     >>> mhlab.models.split_variables(scores, at=2).to_numpy().tolist()
     [[0, 1], [1, 0], [1, 1]]
     """
-    scores = as_responses(data).scores
+    scores = as_responses(data, MAX_BANK).scores
     if at is None:
         used = [sorted(column.dropna().unique()) for _, column in scores.items()]
         splits = [(i, cut) for i, own in enumerate(used) for cut in own[1:]]

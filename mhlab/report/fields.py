@@ -72,7 +72,7 @@ class Fields(widgets.VBox):
                 self._quietly(field, index=0)
             else:
                 self._quietly(field, value=False if name == "complete" else "")
-        self.offer(Outline((), None, (), (), ()))
+        self.offer(Outline((), (), (), ()))
 
     def offer(self, found: Outline) -> None:
         """Offer a file's sheets and columns."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..data.files import SPREADSHEETS, sheets
 from ..data.items import choose, no_item
 from ..data.options import Options
 from ..data.reading import read_table
@@ -17,9 +16,8 @@ from .sentences import kind
 class Outline:
     """A file's sheets and columns."""
 
-    #: A workbook's sheets that hold a table, and the one that is outlined.
+    #: A workbook's visible sheets.
     sheets: tuple[str, ...]
-    sheet: str | None
     columns: tuple[str, ...]
     #: The columns with few enough different answers to be items.
     candidates: tuple[str, ...]
@@ -35,10 +33,8 @@ def outline(path: Path, **layout: Any) -> Outline:
         items = tuple(column.name for column in choose(columns, table))
     except ValueError:
         items = ()
-    found = tuple(sheets(path)) if path.suffix.lower() in SPREADSHEETS else ()
-    sheet = layout.get("sheet") or next(iter(found), None)
     candidates = tuple(column.name for column in columns if not no_item(column))
-    return Outline(found, sheet, tuple(table.names), candidates, items)
+    return Outline(tuple(table.sheets), tuple(table.names), candidates, items)
 
 
 def _read(path: Path, layout: dict[str, Any]) -> Table:

@@ -54,6 +54,9 @@ FORMS = {
     "R's write.table, with empty cells last": lambda t: text(
         t.assign(remark=["", "fine"] * 40), index=True, index_label=False, sep="\t"
     ),
+    "R's write.table, with spaces and empty text last": lambda t: text(
+        t.assign(remark=["fine", ""] * 40), index=True, index_label=False, sep=" ", quoting=2
+    ),
     "a spanning question": lambda t: (
         "id,Started,How do you feel?,,,,\n"
         + text(t.assign(at=1).set_index([t.index, "at"]).rename_axis(["", ""]), index=True)
@@ -148,6 +151,12 @@ def test_long_files_match_names_loosely_and_keep_identifiers(clean, read, same):
         read(pd.concat([long, long[:1]]))
 
 
+def test_the_people_of_a_long_table_may_be_named_as_its_id(clean, same):
+    long = clean.set_axis([f"P{k}" for k in clean.index]).reset_index(names="id").melt("id")
+    long.loc[0, "id"] = "P0 "
+    same(mhlab.read_responses(long, id="id"), clean)
+
+
 def test_a_large_long_file_whose_first_rows_hold_one_item(clean, read, same):
     many = pd.concat([clean] * 60, ignore_index=True)
     same(read(many.reset_index(names="id").melt("id")), many)
@@ -180,7 +189,7 @@ def test_workbook(clean, tmp_path, same):
     with pd.ExcelWriter(path) as book:
         pd.DataFrame(["Collected in spring"]).to_excel(book, sheet_name="About")
         clean.to_excel(book, sheet_name="Answers", index=False, startrow=2, startcol=1)
-    same(mhlab.read_responses(path), clean)
+    assert "Read the sheet Answers" in same(mhlab.read_responses(path), clean)
     with pd.ExcelWriter(path, "openpyxl", mode="a") as book:
         clean[:40].to_excel(book, sheet_name="Retest", index=False)
     with pytest.raises(ValueError, match=r"'Answers' and 'Retest'.*sheet="):
@@ -188,6 +197,18 @@ def test_workbook(clean, tmp_path, same):
     same(mhlab.read_responses(path, sheet="Retest"), clean[:40])
     with pytest.raises(ValueError, match="no sheet 'Pilot'"):
         mhlab.read_responses(path, sheet="Pilot")
+
+
+@pytest.mark.parametrize(("width", "message"), [(0, "is empty"), (1, "Found 1 item")])
+def test_a_workbook_with_no_table_says_what_it_lacks(width, message, clean, tmp_path):
+    clean.iloc[:, :width].to_excel(path := tmp_path / "survey.xlsx", index=False)
+    with pytest.raises(ValueError, match=message):
+        mhlab.read_responses(path)
+
+
+def test_a_text_file_has_no_sheet(clean, read):
+    with pytest.raises(ValueError, match="is for a workbook"):
+        read(clean, sheet="Answers")
 
 
 def test_spss(clean, tmp_path, same):

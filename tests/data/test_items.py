@@ -332,7 +332,7 @@ def test_outline_answers_where_reading_asks(tmp_path):
         table.assign(id=range(200)).to_excel(book, sheet_name="Both", index=False)
         table[numbered("b")].to_excel(book, sheet_name="Retest", index=False)
     found = outline(path)
-    assert (found.sheets, found.sheet, found.items) == (("Both", "Retest"), "Both", ())
+    assert (found.sheets, found.items) == (("Both", "Retest"), ())
     assert (found.columns, found.candidates) == ((*table, "id"), (*table,))
     assert outline(path, sheet="Retest").items == tuple(numbered("b"))
 

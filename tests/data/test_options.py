@@ -230,9 +230,20 @@ def test_a_hidden_sheet_is_skipped_unless_named(clean, tmp_path, same):
 
 def test_an_item_bank_is_read_but_too_large_for_pairs():
     bank = mhlab.Responses(np.eye(1000, dtype=int))
-    assert len(answers(bank, max_items=1000).items) == 1000
+    assert len(bank.items) == 1000
     with pytest.raises(ValueError, match="1,000 items are more than the limit of 300"):
         mhlab.scalability(bank)
+
+
+def test_too_many_items_are_refused_before_any_cell_is_looked_at():
+    with pytest.raises(ValueError, match="301 items are more than the limit of 300"):
+        mhlab.scalability(np.full((5, 301), "unheard of"))
+
+
+@pytest.mark.parametrize("n", [30, 120])
+def test_background_columns_do_not_count_towards_the_limit(n, read):
+    bank = pd.DataFrame(np.random.default_rng(0).integers(2, size=(n, 1000))).add_prefix("q")
+    assert len(read(bank.assign(id=range(n), gender=bank["q0"] + 1)).items) == 1000
 
 
 def test_answers_by_their_definition():

@@ -6,6 +6,7 @@ import warnings
 
 from ... import _validate
 from ..._progress import progress
+from ...data.limits import MAX_BANK
 from ...data.responses import Data, as_responses
 from ..families import Adjacent, Cumulative, Nominal, Nonparametric, Sequential
 from ..mixture import Mixture
@@ -120,7 +121,7 @@ def _prepare(data: Data, name: str, classes: tuple[Model, ...]) -> Likelihood:
             f"The tree has {n_traits} traits, and a fit takes at most {MAX_TRAITS}; "
             "let some nodes share a trait."
         )
-    answers = OneHotPatterns(as_responses(data), classes)
+    answers = OneHotPatterns(as_responses(data, MAX_BANK), classes)
     if name in ("Rasch", "2PL") and answers.sizes.max() > 2:
         raise ValueError(
             f"{name} is for binary items, but {answers.items[answers.sizes.argmax()]!r} has "
