@@ -48,9 +48,10 @@ def unrelated(columns: list[Column]) -> list[Column]:
 def go_with(others: list[Column], items: list[Column]) -> bool:
     """Tell whether `others` correlate with the items at least half as strongly as these do.
 
-    Signs are kept and all the pairs are pooled, so that chance cancels among few people too.
+    Signs are kept and all the pairs are pooled, so that chance cancels among few people too. Items
+    that hardly correlate are no measure, so less than 0.1 never counts.
     """
     k, (r, _) = len(items), correlate(_sample(items + others))
     keys = np.sign(first_component(r[:k, :k])[1])
     typical = (keys @ r[:k, :k] @ keys - k) / (k * (k - 1))
-    return bool((r[k:, :k] * keys).mean() > typical / 2)
+    return bool((r[k:, :k] * keys).mean() > max(typical / 2, 0.1))
