@@ -30,6 +30,7 @@ def read_delimited(content: bytes, options: Options) -> Table:
     used = options.encoding or detect(content)["encoding"]
     content = content.decode(used or "utf-8").removeprefix("\ufeff").rstrip("\r\n \x1a").encode()
     lines = list(islice(io.TextIOWrapper(io.BytesIO(content), "utf-8"), TOP))
+    # CleverCSV's own list has other quote characters, and gives no answer when two of them tie.
     dialects = [SimpleDialect(sep, '"', "") for sep in ",;\t| "]
     scores = ConsistencyDetector().compute_consistency_scores("".join(lines)[:30_000], dialects)
     if (sep := max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter or ",") == " ":
