@@ -7,6 +7,8 @@ from .cells import Column
 
 #: Stands for a missing answer among scores that are counted from 0.
 GAP = -1
+#: A z that chance hardly reaches, as a note on every thousandth data set would be a nuisance.
+CLEAR = 3.5
 #: People are turned into floats this many at a time.
 _BLOCK = 2**14
 

@@ -16,7 +16,7 @@ from .._words import counted, listed
 from . import ties
 from .cells import Column
 from .limits import MAX_CATEGORIES, check_size
-from .names import ANY_QUESTION, BACKGROUND, COUNT, PERSON, PERSONAL, is_named
+from .names import BACKGROUND, COUNT, PERSON, PERSONAL, is_named
 from .ranges import is_off_range, looks_foreign, pooled, usual_ends, without_codes
 from .table import Table
 from .typed import in_brief
@@ -147,18 +147,18 @@ def _by_range(columns: list[Column]) -> dict[Column, str]:
 
 def _are_a_format(others: list[Column], items: list[Column], columns: list[Column]) -> bool:
     """Tell whether `others`, on another range, are items of a test that mixes formats."""
-    stems = {column.stem for column in items}
-    if len(items) < 2 or any(c.stem not in stems or ties.is_pass_mark(c, items) for c in others):
+    if not others or len(items) < 2 or not {c.stem for c in others} <= {c.stem for c in items}:
         return False
-    if all(c.stem and not ANY_QUESTION.fullmatch(c.stem) for c in others):
+    if series(columns) and ties.need_key(items + others):  # Options need not share a range.
         return True
-    # Gender and education differ in form, and stand outside. So does a lone diagnosis.
-    is_inside = columns.index(items[0]) < columns.index(others[0]) < columns.index(items[-1])
+    # Gender and education differ in form, and a diagnosis stands alone, before the items or after.
     are_points = min(column.scores[0] for column in others) == 0
     are_alike = are_points or len({len(column.scores) > 2 for column in others}) == 1
+    is_inside = columns.index(items[0]) < columns.index(others[0]) < columns.index(items[-1])
     if not (are_alike and (len(others) > 1 or is_inside) and ties.go_with(others, items)):
         return False
-    return {*others}.isdisjoint(ties.unrelated(items + others))
+    unrelated = ties.unrelated(items + others)
+    return not any(column in unrelated or ties.is_pass_mark(column, items) for column in others)
 
 
 def _strangers(items: list[Column], others: list[Column]) -> list[Column]:

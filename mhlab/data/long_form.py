@@ -46,11 +46,12 @@ def _has_a_crossing(table: pd.DataFrame) -> bool:
 
 
 def distinct(cells: pd.Series, key: Callable[[object], str] = fold) -> tuple[Ints, list[str]]:
-    """Number the names in a column, taking those with the same `key` as one; -1 is no name."""
+    """Number the names in a column, -1 being none, and give each in its commonest spelling."""
     codes, names = pd.factorize(cells)
     merged, _ = pd.factorize(np.array([key(name) for name in names], object))
-    first = np.unique(merged, return_index=True)[1]
-    return np.append(merged, -1)[codes], [cell_text(name) for name in names[first]]
+    by_use = np.argsort(-np.bincount(codes + 1)[1:], kind="stable")
+    usual = by_use[np.unique(merged[by_use], return_index=True)[1]]
+    return np.append(merged, -1)[codes], [cell_text(name) for name in names[usual]]
 
 
 def widen(table: Table, three: list[str], beside: list[str]) -> None:

@@ -7,8 +7,6 @@ from .._messages import Message
 from .._words import listed
 
 UNNAMED = re.compile(r"column \d+|Unnamed: \d+")
-#: A stem that numbers all of a form's questions, and so says nothing of a scale.
-ANY_QUESTION = re.compile(r"(?i)(\w|var\w*|question|frage|vraag|col\w*)\W*_?")
 #: The next four are for `is_named`.
 PERSON = (
     r"(.+ )?(id|uuid)|[psu]id|resp(onse)?id|row ?names?|index|unnamed 0|column 1|(pp|vp)? ?nr|vpn?"

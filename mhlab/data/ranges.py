@@ -53,13 +53,17 @@ def are_many(column: Column, scores: list[float], least: int = _MANY) -> bool:
     return sum(column.tally[score] for score in scores) >= max(least, column.tally.total() / 10)
 
 
+def ends_at(column: Column, highest: float) -> bool:
+    """Tell whether a column's highest score is popular. An item on a longer scale thins out."""
+    return are_many(column, [highest], 15)
+
+
 def is_off_range(column: Column, low: float, high: float) -> bool:
     """Tell whether a column is clearly not on the scale from `low` to `high`."""
     scores, slack = without_codes(column), max(1, (high - low) // 3) if high - low > 1 else 0
     outside = [score for score in scores if not low <= score <= high]
     far_outside = [score for score in outside if not low - slack <= score <= high + slack]
-    # An item thins out before it stops short of the scale's top. A flag or a level does not.
-    stops_short = len(scores) > 2 and scores[-1] < high - 1 and are_many(column, scores[-1:])
+    stops_short = len(scores) > 2 and scores[-1] < high - 1 and ends_at(column, scores[-1])
     stops_short |= _is_low_flag(column, low, high)
     return stops_short or are_many(column, outside) or are_many(column, far_outside, 3)
 

@@ -11,15 +11,13 @@ from .._statistics import first_component
 from .._types import Floats
 from .._words import counted, listed
 from .cells import BLANKS, Column, cell_text, parse, plain
-from .correlations import correlate, sample
+from .correlations import CLEAR, correlate, sample
 from .items import as_scales, series
 from .limits import MAX_CATEGORIES
 from .options import Options, as_missing
-from .ranges import are_many, pooled
+from .ranges import ends_at, pooled
 
 KEY = " If these are multiple-choice options, give the right ones with ", Option("key"), "."
-#: A z that chance hardly reaches, as a note on every thousandth data set would be a nuisance.
-_CLEAR = 3.5
 
 
 def coding(columns: list[Column], options: Options) -> Iterator[Message]:
@@ -63,7 +61,7 @@ def several_scales(columns: list[Column], names: list[str]) -> list[Message]:
     # Squares treat a reversed item like any other, and chance gives each 1 / n.
     excess = r**2 - 1 / n.clip(1)
     within, between = (excess[is_pair & side] for side in (is_within, ~is_within))
-    is_clear = (excess * n)[is_pair & is_within].sum() > 4 * _CLEAR * np.sqrt(within.size)
+    is_clear = (excess * n)[is_pair & is_within].sum() > 4 * CLEAR * np.sqrt(within.size)
     if not (is_clear and between.size and between.mean() < 0.55**2 * within.mean()):
         return []
     told = (
@@ -83,23 +81,6 @@ def copies(columns: list[Column]) -> Iterator[Message]:
     for names in (names for names in alike.values() if len(names) > 1):
         told = f"{listed(names)} hold the same answers, perhaps recoded. If they are one item, "
         yield Message("copies", told, "pass ", Option("exclude", names[1:]), ".")
-
-
-def need_key(columns: list[Column]) -> bool:
-    """Tell whether numbers behave as the options of multiple-choice items, and not as scores.
-
-    Then people who choose one item's most popular option tend to choose another's, and that says
-    more than the size of the numbers does.
-    """
-    modes = [column.tally.most_common(1)[0][0] for column in columns]
-    if len(columns) < 5 or Counter(modes).most_common(1)[0][1] > 0.7 * len(columns):
-        return False
-    if len(pooled(columns)) < 3 or any(c.kind not in ("numbers", "codes") for c in columns):
-        return False
-    x, pairs = sample(columns), np.tri(len(columns), k=-1, dtype=bool)
-    r, n = (each[pairs] for each in correlate(np.where(np.isnan(x), x, x == np.array(modes))))
-    is_clear = r @ np.sqrt(n / len(r)) > _CLEAR
-    return bool(is_clear and r.mean() > np.abs(correlate(x)[0][pairs]).mean())
 
 
 def _rest_scores(x: Floats) -> Floats:
@@ -122,7 +103,7 @@ def is_lowest(columns: list[Column]) -> bool:
     """Tell whether -1 behaves as the score below 0, and not as a code for no answer."""
     x = sample(columns)
     if np.mean(x == -1) >= 1 / 4:  # Seldom is a code so common.
-        return _z_above(x, _rest_scores(x), -1, 0) < _CLEAR
+        return _z_above(x, _rest_scores(x), -1, 0) < CLEAR
     # Who skips one item skips others, so a -1 on those is no evidence.
     return _z_above(x, _rest_scores(np.where(x == -1, np.nan, x)), -1, 0) <= 1e-6
 
@@ -138,9 +119,9 @@ def doubtful_codes(columns: list[Column]) -> list[Message]:
         for depth in range(min(2, len(values) - 2), 0, -1):
             *codes, score = values[::sign][: depth + 1]
             # Either measure alone is misled: by the codes on other items, or by leaving them out.
-            if all(sign * _z_above(x, rest, code, score) > _CLEAR for code in codes):
+            if all(sign * _z_above(x, rest, code, score) > CLEAR for code in codes):
                 without = _rest_scores(np.where(np.isin(x, codes), np.nan, x))
-                if all(sign * _z_above(x, without, code, score) > _CLEAR for code in codes):
+                if all(sign * _z_above(x, without, code, score) > CLEAR for code in codes):
                     found.append((sum(tally[code] for code in codes), sorted(codes), end))
                     break
     if found:  # A code at one end can throw suspicion on the other, which is commoner.
@@ -168,7 +149,7 @@ def ranges(columns: list[Column], notes: list[str]) -> dict[Column, tuple[float,
             told = f"{found}, a score that no other item has. It was kept; if it is a slip, pass "
             notes.append(Message("stray score", told, as_missing([value]), "."))
     # An item whose own highest score is popular, and yet not the scale's, has fewer categories.
-    if not any(c.scores[-1] < values[-1] and are_many(c, c.scores[-1:], 15) for c in varying):
+    if not any(c.scores[-1] < values[-1] and ends_at(c, c.scores[-1]) for c in varying):
         return dict.fromkeys(columns, (values[0], values[-1]))
     # Items that share their highest score share their lowest, whether or not each has used it.
     alike = {a.scores[-1]: [b for b in varying if b.scores[-1] == a.scores[-1]] for a in varying}

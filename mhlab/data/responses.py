@@ -152,8 +152,8 @@ Data: TypeAlias = Responses | pd.DataFrame | ArrayLike
 
 def as_responses(data: Data, max_items: int = MAX_ITEMS) -> Responses:
     """Validate `data`, people by items. Unlike in `read_responses`, every column is an item."""
-    if len(shape := getattr(data, "shape", ())) == 2:
-        check_size(items=shape[1], max_items=max_items)
+    if isinstance(data, pd.DataFrame | np.ndarray) and data.ndim == 2:
+        check_size(items=data.shape[1], max_items=max_items)
     return data if isinstance(data, Responses) else Responses(data)
 
 

@@ -13,6 +13,7 @@ from .limits import MAX_CATEGORIES, check_size
 from .options import Options, as_missing, bad_option
 from .ranges import main_run, pooled
 from .table import Table
+from .ties import need_key
 from .typed import several
 from .words import interpret
 
@@ -124,7 +125,7 @@ def _refuse_non_scores(column: Column, items: list[Column], table: Table) -> Non
 
 def _screen(columns: list[Column], options: Options, as_it_is: bool, notes: list[str]) -> None:
     """Check the numbers of one scale."""
-    hint = remarks.KEY if remarks.need_key(columns) else ()
+    hint = remarks.KEY if need_key(columns) else ()
     if options.may_have_codes:
         _refuse_codes([column for column in columns if column.kind != "labels"], as_it_is, *hint)
     low, high = min(c.scores[0] for c in columns), max(c.scores[-1] for c in columns)

@@ -1,12 +1,14 @@
-"""How a column goes with the items, for the few cases that names and ranges leave open."""
+"""How columns go with each other, for the few cases that names and ranges leave open."""
+
+from collections import Counter
 
 import numpy as np
 
 from .._statistics import first_component
 from .._types import Floats
 from .cells import Column
-from .correlations import correlate, sample
-from .ranges import is_flag, without_codes
+from .correlations import CLEAR, correlate, sample
+from .ranges import is_flag, pooled, without_codes
 
 
 def _sample(columns: list[Column]) -> Floats:
@@ -55,3 +57,21 @@ def go_with(others: list[Column], items: list[Column]) -> bool:
     keys = np.sign(first_component(r[:k, :k])[1])
     typical = (keys @ r[:k, :k] @ keys - k) / (k * (k - 1))
     return bool((r[k:, :k] * keys).mean() > max(typical / 2, 0.1))
+
+
+def need_key(columns: list[Column]) -> bool:
+    """Tell whether numbers behave as the options of multiple-choice items, and not as scores.
+
+    Then people who choose one item's most popular option tend to choose another's, and that says
+    more than the size of the numbers does.
+    """
+    modes = [column.tally.most_common(1)[0][0] for column in columns]
+    if len(columns) < 5 or Counter(modes).most_common(1)[0][1] > 0.7 * len(columns):
+        return False
+    if len(pooled(columns)) < 3 or any(c.kind not in ("numbers", "codes") for c in columns):
+        return False
+    x, pairs = sample(columns), np.tri(len(columns), k=-1, dtype=bool)
+    r, n = (each[pairs] for each in correlate(np.where(np.isnan(x), x, x == np.array(modes))))
+    is_clear = r @ np.sqrt(n / len(r)) > CLEAR
+    # Squares treat a reversed item like any other, and chance adds the same to both sides.
+    return bool(is_clear and np.mean(r**2) > np.mean(correlate(x)[0][pairs] ** 2))

@@ -143,7 +143,7 @@ def test_named_encoding(clean, read, same):
 
 def test_long_files_match_names_loosely_and_keep_identifiers(clean, read, same):
     long = clean.set_axis(clean.index + 500).reset_index(names="id").melt("id", None, "item")
-    long.loc[[5, 6, 399], "item"] = "CALM", "calm ", unicodedata.normalize("NFD", "café")
+    long.loc[[0, 6, 399], "item"] = "CALM", "calm ", unicodedata.normalize("NFD", "café")
     responses = read(long.drop(index=90))
     same(responses, clean.mask((clean.index == 10)[:, None] & (clean.columns == "rested")))
     assert responses.scores.index[0] == 500

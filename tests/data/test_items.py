@@ -228,10 +228,11 @@ def test_a_stranger_does_not_enter_with_true_binary_items(read):
     assert question(read, table.assign(q1=np.resize([0, 1], 400))).startswith("q1, q2")
 
 
-@pytest.mark.parametrize("n", [12, 30, 60, 500])
-def test_a_rare_symptom_stays_in_a_series_that_names_its_scale(n, read, same):
-    table = scale(numbered("phq", 9), n, 4, 0).assign(phq9=np.resize([0, 0, 1, 0], n))
-    same(read(table), table)
+@pytest.mark.parametrize("stem", ["QID", "Pregunta ", "Item"])
+@pytest.mark.parametrize("n", [20, 30, 100, 500])
+def test_gender_numbered_among_the_items_asks_whatever_the_stem(n, stem, read):
+    table = scale(numbered(stem, 8), n).assign(**{f"{stem}1": np.resize([1, 2], n)})
+    assert question(read, table).startswith(f"{stem}1 may or may not")
 
 
 def test_a_binary_item_below_popular_ratings_is_not_left_out(read):

@@ -57,6 +57,12 @@ def test_options_without_a_key_are_told_so(letters, right, read, same):
         read(numbers, key="42143123")
 
 
+@pytest.mark.parametrize("n", [40, 60, 400])
+def test_a_small_class_is_told_of_the_key_too(n, letters, read):
+    numbers = letters[:n].map(" ABCD".index)
+    assert "may need key" in [note.kind for note in read(numbers).notes]
+
+
 def test_a_quiz_with_options_of_its_own_and_the_key_as_a_row(letters, right, read, same):
     names = [
         f"Question on {topic}"

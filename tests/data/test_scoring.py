@@ -157,7 +157,7 @@ def test_words_at_the_ends_only(clean, read, same):
 
 def test_rows_that_may_not_be_people(clean, read):
     assert "repeated in 40 rows" in read(clean.assign(id=clean.index // 2)).notes[1]
-    assert "more items than people" in " ".join(read(clean.T.add_prefix("person").to_csv()).notes)
+    assert "more items than people" in " ".join(read(clean.T.to_csv(), items="0:79").notes)
     with pytest.raises(ValueError, match="'freq' seems to count"):
         read(clean.value_counts().mul(11).reset_index(name="freq"))
 
