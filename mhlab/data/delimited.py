@@ -54,7 +54,8 @@ def _refuse_early(top: list[list[str]], options: Options) -> None:
         raise refusal("limit", f"{told}; pass whole-number scores, and no measurements.")
     n_few = sum(1 < size <= MAX_CATEGORIES for size in sizes)  # A tenth may be background.
     choices = options.items, options.exclude, options.scales, options.key
-    check_size(items=0 if n_few <= 1.1 * MAX_BANK or any(map(several, choices)) else n_few)
+    if n_few > 1.1 * MAX_BANK and not any(map(several, choices)):
+        check_size(items=n_few)
 
 
 def _parse(content: bytes, sep: str, top: list[list[str]]) -> pd.DataFrame:

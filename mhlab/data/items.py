@@ -157,8 +157,7 @@ def _are_a_format(others: list[Column], items: list[Column], columns: list[Colum
     is_inside = columns.index(items[0]) < columns.index(others[0]) < columns.index(items[-1])
     if not (are_alike and (len(others) > 1 or is_inside) and ties.go_with(others, items)):
         return False
-    unrelated = ties.unrelated(items + others)
-    return not any(column in unrelated or ties.is_pass_mark(column, items) for column in others)
+    return {*others}.isdisjoint(ties.unrelated(items + others) + ties.pass_marks(others, items))
 
 
 def _strangers(items: list[Column], others: list[Column]) -> list[Column]:
@@ -169,8 +168,8 @@ def _strangers(items: list[Column], others: list[Column]) -> list[Column]:
         return [column for column in numbered if column.name != head(column.name) in names]
     if len(items) < 4:
         return []
-    unrelated = ties.unrelated(items)
-    return _outermost(items, lambda c: c in unrelated or ties.is_pass_mark(c, items))
+    suspects = ties.unrelated(items) + ties.pass_marks(items, items)
+    return _outermost(items, lambda column: column in suspects)
 
 
 def _outermost(columns: list[Column], test: Callable[[Column], object]) -> list[Column]:

@@ -108,13 +108,10 @@ def is_lowest(columns: list[Column]) -> bool:
     return _z_above(x, _rest_scores(np.where(x == -1, np.nan, x)), -1, 0) <= 1e-6
 
 
-def doubtful_codes(columns: list[Column]) -> list[Message]:
-    """Remark on an end of the scale, such as 6 for "not applicable", that may be no answer."""
-    if len(values := sorted(tally := pooled(columns))) < 3:
-        return []
-    x, found = sample(columns), []
+def _not_extreme(x: Floats, values: list[float]) -> Iterator[tuple[list[float], str]]:
+    """Give the scores at either end whose users are not at that end on the other items."""
     rest = _rest_scores(x)
-    for sign, end in ((1, "lowest"), (-1, "highest")) if 2 < len(columns) < len(x) else ():
+    for sign, end in ((1, "lowest"), (-1, "highest")):
         # There may be two such codes, as with 8 and 9 after 1 to 7.
         for depth in range(min(2, len(values) - 2), 0, -1):
             *codes, score = values[::sign][: depth + 1]
@@ -122,10 +119,18 @@ def doubtful_codes(columns: list[Column]) -> list[Message]:
             if all(sign * _z_above(x, rest, code, score) > CLEAR for code in codes):
                 without = _rest_scores(np.where(np.isin(x, codes), np.nan, x))
                 if all(sign * _z_above(x, without, code, score) > CLEAR for code in codes):
-                    found.append((sum(tally[code] for code in codes), sorted(codes), end))
+                    yield sorted(codes), end
                     break
-    if found:  # A code at one end can throw suspicion on the other, which is commoner.
-        _, codes, end = min(found)
+
+
+def doubtful_codes(columns: list[Column]) -> list[Message]:
+    """Remark on an end of the scale, such as 6 for "not applicable", that may be no answer."""
+    if len(values := sorted(tally := pooled(columns))) < 3:
+        return []
+    x = sample(columns)
+    if 2 < len(columns) < len(x) and (found := list(_not_extreme(x, values))):
+        # A code at one end can throw suspicion on the other, which is commoner.
+        codes, end = min(found, key=lambda each: (sum(tally[code] for code in each[0]), each))
         shown = " or ".join(f"{code:g}" for code in codes)
         told = f"Those who answer {shown} are not the {end} on the other items. If that is"
     elif values[-1] - values[-2] > values[1] - values[0]:
@@ -152,7 +157,9 @@ def ranges(columns: list[Column], notes: list[str]) -> dict[Column, tuple[float,
     if not any(c.scores[-1] < values[-1] and ends_at(c, c.scores[-1]) for c in varying):
         return dict.fromkeys(columns, (values[0], values[-1]))
     # Items that share their highest score share their lowest, whether or not each has used it.
-    alike = {a.scores[-1]: [b for b in varying if b.scores[-1] == a.scores[-1]] for a in varying}
+    alike: dict[float, list[Column]] = {}
+    for column in varying:
+        alike.setdefault(column.scores[-1], []).append(column)
     lows = {high: min(c.scores[0] for c in members) for high, members in alike.items()}
     spans = [f"{lows[k]:g} to {k:g} for {listed((c.name for c in alike[k]), 3)}" for k in alike]
     told = _first(spans, 4)

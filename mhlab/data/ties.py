@@ -30,13 +30,17 @@ def parts_of(column: Column, others: list[Column]) -> list[str]:
     return parts if is_exact and len(parts) > 1 else []
 
 
-def is_pass_mark(column: Column, items: list[Column]) -> bool:
-    """Tell whether a column has two common scores, and only says if the items' sum is high."""
-    if len(column.scores) != 2 or not is_flag(column):
-        return False
-    x = _sample([column, *(item for item in items if item is not column)])
-    low, high = (np.nansum(x[x[:, 0] == score, 1:], axis=1) for score in column.scores)
-    return bool(low.size and high.size and low.max() < high.min())
+def pass_marks(columns: list[Column], items: list[Column]) -> list[Column]:
+    """Give the columns with two common scores that only say if the other items' sum is high."""
+    if not (flags := [column for column in columns if len(column.scores) == 2 and is_flag(column)]):
+        return []
+    total, found = np.nansum(_sample(items), axis=1), []
+    for column, x in zip(flags, _sample(flags).T, strict=True):
+        rest = total - x if column in items else total
+        low, high = (rest[x == score] for score in column.scores)
+        if low.size and high.size and low.max() < high.min():
+            found.append(column)
+    return found
 
 
 def unrelated(columns: list[Column]) -> list[Column]:
